@@ -1,6 +1,7 @@
 #include "sparse/extract.h"
 
 #include <unordered_map>
+#include <utility>
 
 #include "base/limits.h"
 #include "sparse/chunks.h"
@@ -33,22 +34,28 @@ struct alignas(64) Reader {
   }
 };
 
-// write(list, worker, store) appends one list. Threads write pieces, which are joined a few at a time.
-template <class Write>
-StoreBuffer build_store(Offsets offsets, Team& team, Write write) {
-  const auto cuts = cut_lists(offsets, kExtractedRows);
+// Threads make the pieces, which are joined a few at a time so that the store is never held twice.
+template <class MakePiece>
+StoreBuffer join_pieces(int64_t n_pieces, Team& team, MakePiece make_piece) {
   const int64_t wave = 32 * team.size();
   StoreBuffer store;
-  for (int64_t done = 0; done < count_runs(cuts); done += wave) {
-    std::vector<StoreBuffer> pieces(std::min(wave, count_runs(cuts) - done));
-    team.run(pieces.size(), [&](int64_t i, int worker) {
-      StoreBuffer piece;
-      for (int64_t list = cuts[done + i]; list < cuts[done + i + 1]; ++list) write(list, worker, piece);
-      pieces[i] = std::move(piece);
-    });
+  for (int64_t done = 0; done < n_pieces; done += wave) {
+    std::vector<StoreBuffer> pieces(std::min(wave, n_pieces - done));
+    team.run(pieces.size(), [&](int64_t i, int worker) { pieces[i] = make_piece(done + i, worker); });
     for (const auto& piece : pieces) store.append(piece);
   }
   return store;
+}
+
+// write(list, worker, store) appends one list.
+template <class Write>
+StoreBuffer build_store(Offsets offsets, Team& team, Write write) {
+  const auto cuts = cut_lists(offsets, kExtractedRows);
+  return join_pieces(count_runs(cuts), team, [&](int64_t run, int worker) {
+    StoreBuffer piece;
+    for (int64_t list = cuts[run]; list < cuts[run + 1]; ++list) write(list, worker, piece);
+    return piece;
+  });
 }
 
 }  // namespace
@@ -62,21 +69,39 @@ KeyIndex make_vocabulary(View<const uint64_t> keys) {
   return vocabulary;
 }
 
-std::vector<uint64_t> frequent_keys(const SparseSource& source, Offsets offsets, int64_t min_lists,
-                                    Team& team) {
+Extraction::Extraction(const SparseSource& source, Offsets offsets, int64_t min_lists, Team& team) {
+  struct CountingReader : Reader {
+    KeyCounts::Batch batch;
+    std::vector<uint64_t> keys;  // of one run of lists
+  };
   const auto cuts = cut_lists(offsets, 2 * kExtractedRows);
-  std::vector<Reader> readers(team.size());
-  std::vector<KeyCounts::Batch> batches(team.size());
+  std::vector<CountingReader> readers(team.size());
   const auto counts = std::make_unique<KeyCounts>();
+  runs_.resize(count_runs(cuts));
   team.run(count_runs(cuts), [&](int64_t run, int worker) {
+    CountingReader& reader = readers[worker];
+    reader.keys.clear();
+    StoreBuffer lists;
     for (int64_t list = cuts[run]; list < cuts[run + 1]; ++list) {
-      for (const uint64_t key : readers[worker].varying_keys(source, offsets[list], offsets[list + 1])) {
-        batches[worker].add(key);
-      }
+      const auto keys = reader.varying_keys(source, offsets[list], offsets[list + 1]);
+      require(reader.keys.size() + keys.size() < INT32_MAX, "a list has too many sparse features");
+      reader.columns.resize(keys.size());
+      std::iota(reader.columns.begin(), reader.columns.end(), static_cast<int32_t>(reader.keys.size()));
+      reader.encoder.write(reader.columns, lists);
+      reader.keys.insert(reader.keys.end(), keys.begin(), keys.end());
     }
-    counts->absorb(batches[worker]);
+    for (const uint64_t key : reader.keys) reader.batch.add(key);
+    counts->absorb(reader.batch);
+    runs_[run] = UnprunedLists(std::move(lists), reader.keys);
   });
-  return counts->frequent(min_lists);
+  frequent_keys_ = counts->frequent(min_lists);
+}
+
+StoreBuffer Extraction::take_store(Team& team) {
+  const KeyIndex vocabulary = make_vocabulary(frequent_keys_);
+  auto runs = std::move(runs_);
+  return join_pieces(runs.size(), team,
+                     [&](int64_t run, int) { return std::exchange(runs[run], {}).prune(vocabulary); });
 }
 
 StoreBuffer extract_store(const SparseSource& source, Offsets offsets, const KeyIndex& vocabulary,

@@ -6,17 +6,31 @@
 #include "sparse/key_index.h"
 #include "sparse/list_features.h"
 #include "sparse/store.h"
+#include "sparse/unpruned.h"
 
 namespace secondpass {
 
 // A key's number is its column. Throws if a key repeats.
 KeyIndex make_vocabulary(View<const uint64_t> keys);
 
-// The keys that vary within at least min_lists lists (or 255, if that is less). The commonest come first, so
-// that their weights share cache lines. This is a pass of its own, because the rare features, which are most
-// of them, would not fit in memory beside the matrix.
-std::vector<uint64_t> frequent_keys(const SparseSource& source, Offsets offsets, int64_t min_lists,
-                                    Team& team);
+// Extracts from lists whose vocabulary is not yet known, and chooses one.
+class Extraction {
+ public:
+  Extraction(const Extraction&) = delete;
+  Extraction(const SparseSource& source, Offsets offsets, int64_t min_lists, Team& team);
+
+  // The keys that vary within at least min_lists lists (or 255, if that is less). The commonest come first,
+  // so that their weights share cache lines.
+  const std::vector<uint64_t>& frequent_keys() const { return frequent_keys_; }
+
+  // The store with a column for each frequent key. It takes the place of the lists held here, so call it
+  // once.
+  StoreBuffer take_store(Team& team);
+
+ private:
+  std::vector<UnprunedLists> runs_;
+  std::vector<uint64_t> frequent_keys_;
+};
 
 StoreBuffer extract_store(const SparseSource& source, Offsets offsets, const KeyIndex& vocabulary,
                           Team& team);

@@ -77,6 +77,18 @@ struct StoreBuffer : StoreOf<Growing> {
     for (auto* starts : {&offsets, &feature_starts, &block_starts, &term_starts}) starts->push_back(0);
   }
 
+  void add_term(uint32_t group, uint64_t mask, double value) {
+    groups.push_back(group);
+    masks.push_back(mask);
+    values.push_back(value);
+  }
+  void end_block() { term_starts.push_back(masks.size()); }
+  void end_list(int64_t n_candidates) {
+    offsets.push_back(offsets.back() + n_candidates);
+    feature_starts.push_back(features.size());
+    block_starts.push_back(term_starts.size() - 1);
+  }
+
   void append(const StoreBuffer& other) {
     const auto join = [](Growing<int64_t>& starts, const Growing<int64_t>& more) {
       const int64_t shift = starts.back();

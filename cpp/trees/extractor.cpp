@@ -13,6 +13,21 @@ const TemplateGroup* const kPhraseGroups[] = {&kLocalTreeTemplates,   &kSubtreeT
                                               &kSpanTagTemplates,     &kSpanWordTemplates,
                                               &kSpanContentTemplates, &kAttachmentTemplates};
 
+// Salts keep the signatures of different groups apart. That of a phrase group is its position above.
+constexpr uint64_t kWordSalt = std::size(kPhraseGroups), kSentenceSalt = kWordSalt + 1;
+
+// A hash of everything that any of the phrase groups reads.
+uint64_t phrase_signature(const Tree& tree, const Node& phrase) {
+  Key key;
+  key << phrase.subtree << label_of(phrase.parent) << binned(tree.n_leaves() - phrase.end)
+      << 8 * static_cast<uint64_t>(phrase.role) + 4 * phrase.is_embedded + 2 * phrase.is_head(kSemantic) +
+             phrase.is_head(kSyntactic);
+  for (const int32_t position : {phrase.start - 2, phrase.start - 1, phrase.end, phrase.end + 1}) {
+    key << subtree_of(tree.leaf_at(position));
+  }
+  return key.value();
+}
+
 // A part is one group of templates at all the nodes that have one signature.
 class TreeExtractor final : public SparseExtractor {
  public:
@@ -22,6 +37,8 @@ class TreeExtractor final : public SparseExtractor {
   void extract(int64_t first, int64_t last, ListFeatures& out) override {
     tree_.clear();
     parts_.clear();
+    phrases_.clear();
+    phrase_parts_.clear();
     runs_.clear();
     const auto n_candidates = static_cast<int32_t>(last - first);
     for (int32_t candidate = 0; candidate < n_candidates; ++candidate) {
@@ -31,17 +48,12 @@ class TreeExtractor final : public SparseExtractor {
       const size_t room = out.entries.size() + kEntriesPerNode * tree_.nodes().size();
       if (room > out.entries.capacity()) reserve_on_large_pages(out.entries, 2 * room);
       for (const Node& node : tree_.nodes()) {
-        uint64_t salt = 0;
-        const auto apply = [&](const TemplateGroup& group) {
-          add_member(group, ++salt, node, candidate, out);
-        };
         if (node.is_leaf()) {
-          apply(kWordTemplates);
+          add_member(part_of(kWordTemplates, kWordSalt, node, out), candidate, out);
           continue;
         }
-        ++salt;
-        for (const TemplateGroup* group : kPhraseGroups) apply(*group);
-        if (!node.parent) apply(kSentenceTemplates);
+        for (const int32_t part : parts_of_phrase(node, out)) add_member(part, candidate, out);
+        if (!node.parent) add_member(part_of(kSentenceTemplates, kSentenceSalt, node, out), candidate, out);
       }
     }
     drop_shared_parts(out.members, n_candidates);
@@ -49,14 +61,29 @@ class TreeExtractor final : public SparseExtractor {
   }
 
  private:
-  void add_member(const TemplateGroup& group, uint64_t salt, const Node& node, int32_t candidate,
-                  ListFeatures& out) {
+  using PhraseParts = std::array<int32_t, std::size(kPhraseGroups)>;
+
+  int32_t part_of(const TemplateGroup& group, uint64_t salt, const Node& node, ListFeatures& out) {
     const int32_t part = parts_.id(group.signature(tree_, node) + salt * kGoldenRatio);
     if (part == out.n_parts) {
       FeatureSink sink(out, out.new_part());
       group.extract(tree_, node, sink);
       runs_.push_back(0);
     }
+    return part;
+  }
+
+  // Most phrases recur in the same surroundings, and then cost one look-up instead of one for each group.
+  const PhraseParts& parts_of_phrase(const Node& phrase, ListFeatures& out) {
+    const auto number = static_cast<size_t>(phrases_.id(phrase_signature(tree_, phrase)));
+    if (number == phrase_parts_.size()) {
+      PhraseParts& parts = phrase_parts_.emplace_back();
+      for (size_t i = 0; i < parts.size(); ++i) parts[i] = part_of(*kPhraseGroups[i], i, phrase, out);
+    }
+    return phrase_parts_[number];
+  }
+
+  void add_member(int32_t part, int32_t candidate, ListFeatures& out) {
     runs_[part] = runs_[part] == candidate ? candidate + 1 : -1;
     out.members.push_back({part, candidate});
   }
@@ -70,9 +97,10 @@ class TreeExtractor final : public SparseExtractor {
   Texts trees_;
   std::shared_ptr<const HeadRules> rules_;
   Tree tree_;
-  IdTable parts_;
-  std::vector<int32_t>
-      runs_;  // k if each of the first k candidates holds the part once, and no other does; or -1
+  IdTable parts_, phrases_;
+  std::vector<PhraseParts> phrase_parts_;
+  // For each part, k if each of the first k candidates holds it once, and no other does; or -1.
+  std::vector<int32_t> runs_;
 };
 
 }  // namespace

@@ -13,7 +13,7 @@ struct TemplateGroup {
   void (*extract)(const Tree& tree, const Node& node, FeatureSink& sink);
 };
 
-// Applied at each phrase.
+// Applied at each phrase. Whatever one of these reads must also be in phrase_signature(), in extractor.cpp.
 extern const TemplateGroup kLocalTreeTemplates;    // Rule, NGram
 extern const TemplateGroup kSubtreeTemplates;      // NGramTree, HeadTree, CoPar, CoLenPar, CoWords
 extern const TemplateGroup kAttachmentTemplates;   // Attach, Object, Split, RuleEdges

@@ -43,13 +43,14 @@ def extract(
     if vocabulary is not None:
         arrays = core.extract(source, offsets, vocabulary.index, threads)
         return SparseMatrix.of(SparseArrays(*arrays, vocabulary.keys))
-    keys = core.frequent_keys(source, offsets, min_lists, threads)
+    extraction = core.Extraction(source, offsets, min_lists, threads)
+    keys = extraction.frequent_keys()
     if len(keys) > _core.MAX_SPARSE_FEATURES:
         raise InputError(
             f"there are {len(keys):,} sparse features; the limit is {_core.MAX_SPARSE_FEATURES:,}"
         )
-    matrix = extract(source, offsets, vocabulary=Vocabulary(keys), threads=threads)
-    kept = np.flatnonzero(matrix.varying_counts() >= min_lists)  # the first pass stops counting at 255
+    matrix = SparseMatrix.of(SparseArrays(*extraction.take_store(threads), keys))
+    kept = np.flatnonzero(matrix.varying_counts() >= min_lists)  # the core stops counting at 255
     return matrix.select(columns=kept[np.argsort(keys[kept])])
 
 
