@@ -136,15 +136,14 @@ class Reranker:
         together, as all do without `dev`. `groups` has a key (an article, a speaker) for each list of
         `train` and then of `dev`; lists with the same key stay in the same fold.
         """
-        self._train(train, dev, groups)
+        self._train(*pooled(train, dev), groups)
         return self
 
-    def _train(self, train: Lists, dev: Lists | None, groups: Iterable[Hashable] | None) -> Training:
+    def _train(self, lists: Lists, n_train: int, groups: Iterable[Hashable] | None) -> Training:
         """As `fit`, but returns all that was compared, for a report. That is too large to keep."""
-        lists = _checked(train) if dev is None else join_sets([_checked(train), _checked(dev)])
         keys = None if groups is None else in_order(groups, "groups")
         with on_cluster(self._scheduler):
-            self._fitted, training = fit_model(self._settings, lists, len(train), keys)
+            self._fitted, training = fit_model(self._settings, lists, n_train, keys)
         return training
 
     @property
@@ -305,6 +304,11 @@ def load(
     )
     reranker._fitted = model
     return reranker
+
+
+def pooled(train: Lists, dev: Lists | None) -> tuple[Lists, int]:
+    """The training lists and then the dev lists, as one set; and the number of the former."""
+    return _checked(train) if dev is None else join_sets([_checked(train), _checked(dev)]), len(train)
 
 
 def _checked(lists: Lists) -> Lists:

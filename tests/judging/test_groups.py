@@ -12,6 +12,7 @@ from secondpass._cli.shared.groups import read_groups
 from secondpass._judging.groups import group_numbers, suggested_pattern
 from secondpass._lists.join import join
 from secondpass._lists.select import select
+from secondpass._reranker import pooled
 from synthetic import transcripts, write_set
 
 LONG = [f"the boat number {number} left" for number in range(100)]
@@ -138,7 +139,7 @@ def test_no_plan_judges_a_list_that_it_fitted_on(options, n_copied):
         fresh = transcripts(20, seed=1)
         dev = join([dev, replace(fresh, texts=None, references=None, labels=fresh.features["noise"] ** 2)])
     with pytest.warns(sp.DataWarning, match=f"{n_copied} of the 60 training lists repeat"):
-        training = sp.Reranker(metric="label", **options)._train(train, dev, None)
+        training = sp.Reranker(metric="label", **options)._train(*pooled(train, dev), None)
     groups = training.validation.crossfold.corpus.groups
     assert groups[0] == groups[60]
     for split in training.validation.crossfold.splits:

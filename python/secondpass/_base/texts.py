@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import overload
 
 import numpy as np
@@ -10,6 +11,8 @@ import numpy as np
 from secondpass._base.ragged import offsets_of, sizes_of
 from secondpass._base.types import Bytes, Ints
 from secondpass._core import lists as core
+
+_UNPACKED_AT_ONCE = 8192  # so that a loop over the texts does not hold a second copy of them all
 
 
 class Texts(Sequence[str]):
@@ -41,7 +44,13 @@ class Texts(Sequence[str]):
         return len(self.ends) - 1
 
     def __iter__(self) -> Iterator[str]:
-        return iter(core.unpack_texts(self))
+        if len(self) <= _UNPACKED_AT_ONCE:
+            return iter(core.unpack_texts(self))
+        return chain.from_iterable(map(self._run_from, range(0, len(self), _UNPACKED_AT_ONCE)))
+
+    def _run_from(self, first: int) -> Texts:
+        ends = self.ends[first : first + _UNPACKED_AT_ONCE + 1]
+        return Texts(self.data[ends[0] : ends[-1]], ends - ends[0])
 
     @overload
     def __getitem__(self, index: int) -> str: ...

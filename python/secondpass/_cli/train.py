@@ -13,6 +13,7 @@ from secondpass._formats.moses_weights import read_weights
 from secondpass._model.recipe import from_toml, to_toml
 from secondpass._report import write_report
 from secondpass._report.training import training_report
+from secondpass._reranker import pooled
 from secondpass._training.defaults import LEARNERS
 from secondpass._training.list_sizes import score_against_n
 
@@ -67,7 +68,9 @@ def command(
     )
     (train, dev), groups = labelled.read()
     assert train is not None
-    training = reranker._train(train, dev, groups)
+    lists, n_train = pooled(train, dev)
+    del train, dev  # or every candidate would be held twice
+    training = reranker._train(lists, n_train, groups)
     reranker.save(output)
     curve = score_against_n(training) if as_json or html is not None else None
     if html is not None:
