@@ -17,14 +17,17 @@ from secondpass._base.texts import Texts
 from secondpass._base.types import Callback, Floats, Ints
 from secondpass._core.lists import best_rows
 from secondpass._core.metrics import TEXT_METRICS
+from secondpass._judging.alarms import raise_alarms, utility_problems
 from secondpass._lists.access import texts_of
 from secondpass._lists.lists import Lists
 from secondpass._lists.select import fill_empty
 from secondpass._metrics import MetricOptions, Utility, make_utility
 from secondpass._metrics.answers.finding import named_answers
 from secondpass._metrics.answers.vote import Ballots, Vote
+from secondpass._metrics.brackets import BracketAgreement
 from secondpass._metrics.compared import compared_candidates
 from secondpass._metrics.text import text_metric
+from secondpass._metrics.tree_roots import warn_of_missing_roots
 from secondpass._metrics.weights import candidate_weights
 
 _TIE = 1e-12  # means this close, relative to their list's largest, differ only by rounding
@@ -97,8 +100,16 @@ def mbr(
     scorer = make_utility(utility, options)
     filled = fill_empty(lists)
     choices = consensus_choices(filled, scorer, options, weights, temperature, thread_count(threads))
+    check_utility(filled, scorer, options)
     rows = filled.offsets[:-1] + choices.positions
     return list(texts_of(filled, "mbr").take(rows))
+
+
+def check_utility(lists: Lists, utility: Utility, options: MetricOptions) -> None:
+    """Warns if the utility misreads these candidates. No list may be empty."""
+    raise_alarms(utility_problems(lists, utility, options))
+    if isinstance(utility, BracketAgreement):
+        warn_of_missing_roots(lists)
 
 
 class Choices(NamedTuple):

@@ -172,6 +172,7 @@ def test_a_bad_score_names_its_line(layout, read, bad):
 ENCODINGS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "byte-order mark": lambda text: text.encode("utf-8-sig"),
+    "a mark on every line": lambda text: re.sub("(?m)^", "\ufeff", f"\ufeff{text}").encode(),
     "no final newline": lambda text: text.rstrip("\n").encode(),
     "gzip": lambda text: gzip.compress(text.encode()),
     "xz": lambda text: lzma.compress(text.encode(), preset=0),
@@ -182,6 +183,13 @@ ENCODINGS = {
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_ways_of_saving_a_file(read, encoding):
     assert contents(read(encode=ENCODINGS[encoding])) == contents(read())
+
+
+@every("text")
+def test_references_joined_from_files_with_byte_order_marks(layout, read, write):
+    texts = [layout.text("the boat left"), layout.text("it\ufeffrains")]
+    lists = read(references=write("ref", *(f"\ufeff{text}" for text in texts)), keyed=False)
+    assert list(lists.references) == [(text,) for text in texts]
 
 
 @every()

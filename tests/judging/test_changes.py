@@ -82,3 +82,9 @@ def test_several_systems_share_one_chance_of_a_false_claim(cli):
     assert lucky["interval"][0] <= 0 < good["interval"][0]
     assert "Holm" in cli("eval", "lucky", "good", *command).stdout
     assert "Holm" in Path("page.html").read_text()
+
+
+def test_a_trees_length_is_its_number_of_words():
+    trees = [f"( (S (NP (-NONE- *)) (VP{' (VB go)' * n})) )" for n in (1, 1, 5, 5)]
+    slices = sp.evaluate(trees, trees, metric="bracket-f").changes.by_length
+    assert [each.name for each in slices] == ["1 word", "5 words"]

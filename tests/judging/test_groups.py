@@ -146,6 +146,57 @@ def test_no_plan_judges_a_list_that_it_fitted_on(options, n_copied):
         assert not set(groups[split.fit]) & set(groups[split.held_out])
 
 
+@pytest.fixture
+def overlapping(tmp_path):
+    """Three sets with nothing in common, and "mixed", which is the dev set with six of the test lists."""
+    sets = {name: transcripts(40, seed=seed) for seed, name in enumerate(("train", "dev", "test"))}
+    sets["mixed"] = join([sets["dev"], select(sets["test"], np.arange(6))])
+    for name, lists in sets.items():
+        write_set(tmp_path, name, lists)
+
+
+def run_on(cli, command, train, *options, **others):
+    sets = [
+        word
+        for role, name in others.items()
+        for word in (f"--{role}", f"{name}.nbest", f"--{role}-refs", f"{name}.ref")
+    ]
+    return cli(command, f"{train}.nbest", "--refs", f"{train}.ref", "--metric", "wer", *sets, *options)
+
+
+@pytest.mark.usefixtures("overlapping")
+@pytest.mark.parametrize(
+    ("train", "dev", "inflated"), [("test", "dev", "test"), ("train", "test", "test"), ("dev", "dev", "dev")]
+)
+def test_a_sweep_on_sets_that_mostly_overlap_says_that_its_gains_are_inflated(cli, train, dev, inflated):
+    run = run_on(cli, "sweep", train, dev=dev, test="test")
+    assert f"the gains on the {inflated} lists are inflated" in run.stderr
+    assert "Check the data" in run.stdout
+    assert "left out" not in run.stderr
+
+
+@pytest.mark.usefixtures("overlapping")
+@pytest.mark.parametrize(
+    ("given", "clean"), [(("mixed", "train"), ("dev", "train")), (("train", "mixed"), ("train", "dev"))]
+)
+def test_a_sweep_leaves_out_the_few_lists_that_recur_in_the_test_set(cli, given, clean):
+    ours, theirs = (
+        run_on(cli, "sweep", train, "--json", dev=dev, test="test") for train, dev in (given, clean)
+    )
+    assert "6 of the 46" in ours.stderr
+    ours, theirs = ([row["score"] for row in json.loads(run.stdout)["rows"]] for run in (ours, theirs))
+    assert ours == theirs
+
+
+@pytest.mark.usefixtures("overlapping")
+def test_a_named_learner_is_judged_as_if_the_dev_lists_were_not_in_train(cli):
+    options = ("--learner", "maxent", "--json", "-o", "model")
+    ours, theirs = (run_on(cli, "train", train, *options, dev="test") for train in ("mixed", "dev"))
+    assert "left out of every model that is judged" in ours.stderr
+    assert json.loads(ours.stdout)["score"] == json.loads(theirs.stdout)["score"]
+    assert "the two sets are pooled" in run_on(cli, "train", "test", *options, dev="test").stderr
+
+
 def test_kaldi_beats_espnet_by_sentence_but_not_by_call(data):
     lists = sp.read(data / "fusion/earnings21/test.jsonl.xz")
     espnet, kaldi = (

@@ -32,6 +32,7 @@ def random_lists(n_lists):
 
 
 @pytest.mark.parametrize("form", ["{}", "({})", "( {} )", "(TOP {})", "(S1 {})", " (ANY\r\n\t{})\n"])
+@pytest.mark.filterwarnings('ignore:.*the top label "ANY"')
 def test_every_root_is_treated_alike(form):
     assert counts([form.format(BODY)]) == [[4, 4, 4]]
 
@@ -226,3 +227,27 @@ def test_published_figures(real):
     assert (f(real.score), f(BracketF().sentence_scores(table))) == (84.33, 93.18)
     assert list(map(f, BracketAgreement().consensus(real, weights, 1))) == [83.95, 84.60]
     assert list(map(f, -BracketDistance().consensus(real, weights, 1))) == [83.86, 84.51]
+
+
+CLAUSE = "(IP (NP (NN I)) (VP (VV read) (NP (NN books))))"
+
+
+@pytest.mark.parametrize(
+    ("output", "gold"), [(f"(ROOT {CLAUSE})", CLAUSE), (CLAUSE, f"( {CLAUSE})"), (CLAUSE, CLAUSE)]
+)
+def test_a_top_phrase_that_is_taken_for_a_root_is_warned_of(output, gold):
+    with pytest.warns(sp.DataWarning, match=r'top label "IP".*inside \(TOP'):
+        sp.evaluate([output], [gold], metric="bracket-f")
+
+
+def test_consensus_warns_of_a_missing_root_too():
+    with pytest.warns(sp.DataWarning, match='top label "IP"'):
+        sp.mbr(sp.Lists.from_texts([[CLAUSE, CLAUSE]]), "bracket-d")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "tree", [f"(TOP {CLAUSE})", f"(VROOT {CLAUSE})", f"( {CLAUSE})", BODY, "(NP-SBJ (NN cat))"]
+)
+def test_roots_and_penn_phrases_pass_without_a_warning(tree):
+    assert sp.evaluate([tree], [tree], metric="bracket-f").score == 100

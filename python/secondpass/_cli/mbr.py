@@ -23,7 +23,7 @@ from secondpass._lists.access import texts_of
 from secondpass._lists.ids import json_id
 from secondpass._lists.lists import Lists
 from secondpass._lists.select import fill_empty
-from secondpass._mbr import Choices, consensus_choices
+from secondpass._mbr import Choices, check_utility, consensus_choices
 from secondpass._metrics import MetricOptions, Utility, make_utility
 from secondpass._metrics.embedding import Meaning
 from secondpass._parallel.tasks import run_tasks
@@ -90,7 +90,9 @@ def command(
     with write_whole(output) as file:
         batches = stream(paths, reading, sources=source, features=feature)
         chosen = run_tasks(_choose, job, batches, here=isinstance(job.utility, Meaning))
-        for lists, choices in track(chosen, "Choosing"):
+        for number, (lists, choices) in enumerate(track(chosen, "Choosing")):
+            if number == 0:
+                check_utility(fill_empty(lists), job.utility, job.options)
             if to == "jsonl":
                 _write_records(file, lists, choices)
             else:

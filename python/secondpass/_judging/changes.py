@@ -12,6 +12,7 @@ import numpy as np
 
 from secondpass._base.ragged import offsets_of, sizes_of
 from secondpass._base.texts import Texts
+from secondpass._base.trees import count_words
 from secondpass._base.types import Floats, Ints
 from secondpass._core import judging as core
 from secondpass._core.lists import text_lengths
@@ -106,16 +107,24 @@ def _slices(metric: Metric, counts: Sequence[Floats], numbers: Ints, names: Sequ
 
 
 def _by_length(metric: Metric, lists: Lists, counts: Sequence[Floats]) -> tuple[Slice, ...]:
-    lengths, unit = _lengths(lists)
+    lengths, unit = _lengths(metric, lists)
     edges = np.quantile(lengths, np.arange(1, N_LENGTHS) / N_LENGTHS)
     numbers = np.unique(np.searchsorted(edges, lengths), return_inverse=True)[1]
     spans = [np.unique(lengths[numbers == number]).astype(int) for number in range(numbers.max() + 1)]
-    names = [f"{span[0]} {unit}" if len(span) == 1 else f"{span[0]} to {span[-1]} {unit}" for span in spans]
+    names = [_range_name(span[0], span[-1], unit) for span in spans]
     return tuple(_slices(metric, counts, numbers, names)) if len(names) > 1 else ()
 
 
-def _lengths(lists: Lists) -> tuple[Floats, str]:
+def _range_name(low: int, high: int, unit: str) -> str:
+    if low < high:
+        return f"{low} to {high} {unit}"
+    return f"{low} {unit.removesuffix('s') if low == 1 else unit}"
+
+
+def _lengths(metric: Metric, lists: Lists) -> tuple[Floats, str]:
     """Of the references or, if those are mere answers or absent, of what else shows an input's size."""
+    if metric.name == "bracket-f" and lists.references:
+        return np.array([count_words(gold[0]) for gold in lists.references], dtype=np.float64), "words"
     texts = {
         "reference": lists.references and Texts.of([references[0] for references in lists.references]),
         "source": lists.sources and Texts.of(lists.sources),

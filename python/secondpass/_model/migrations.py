@@ -24,6 +24,7 @@ def _features(node: Any, extractor: str) -> Iterator[Header]:
 def _from_1(model: Header) -> None:
     model["first_group_only"] = True
     model["reorders"] = False
+    model["profile"]["marks"] = None
     if model["normalize"] is True:
         model["normalizer"] = BASIC_OF_VERSION_1
     for consensus in _features(model, "consensus"):

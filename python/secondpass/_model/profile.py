@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from secondpass._base.errors import warn
 from secondpass._base.ragged import sizes_of
+from secondpass._formats.options import MARKS
 from secondpass._judging.alarms import order_problems, raise_alarms
 from secondpass._lists.access import log_score, looks_like_trees
 from secondpass._lists.lists import Lists
@@ -14,6 +15,11 @@ from secondpass._lists.lists import Lists
 ENOUGH_LISTS = 10  # a few lists may be unusual by chance
 SIZE_FACTOR = 2.0
 SCALE_FACTOR = 4.0
+# Shares of the candidates. They lie far apart, so that chance cannot take like lists from one to the other.
+FEW_MARKED = 0.01
+MANY_MARKED = 0.1
+SAMPLE_TEXTS = 200
+SAMPLE_CHARACTERS = 300  # of each text
 
 
 class Profile(Struct, frozen=True):
@@ -21,6 +27,7 @@ class Profile(Struct, frozen=True):
     score_range: float | None  # the median gap between a list's highest and lowest scores
     ordered: bool
     trees: bool
+    marks: tuple[str, ...] | None = ()  # the kinds that the texts had, of those in MARKS; None if unknown
 
     @classmethod
     def of(cls, lists: Lists) -> Profile:
@@ -31,13 +38,21 @@ class Profile(Struct, frozen=True):
             score = log_score(lists, "a profile")
             ranges = np.maximum.reduceat(score, starts) - np.minimum.reduceat(score, starts)
             score_range = float(np.median(ranges[sizes > 1]))
-        return cls(float(np.median(sizes)), score_range, lists.ordered, looks_like_trees(lists))
+        marks = _marks(lists, FEW_MARKED)
+        return cls(float(np.median(sizes)), score_range, lists.ordered, looks_like_trees(lists), marks)
 
     def check(self, lists: Lists) -> None:
         if self.ordered and not lists.ordered:
             warn("the model was trained on lists in first-pass order, but these lists are unordered")
         if self.ordered:
             raise_alarms(order_problems(lists))
+        for kind in _marks(lists, MANY_MARKED):
+            if self.marks is not None and kind not in self.marks:
+                warn(
+                    f"these lists are full of the marks that --undo {kind} removes, but the model was "
+                    "trained on text without them. A model does not remember that option, so give it "
+                    f"here too (in Python, read the lists with undo={kind!r})"
+                )
         if len(lists) < ENOUGH_LISTS:
             return
         new = Profile.of(lists)
@@ -59,6 +74,14 @@ class Profile(Struct, frozen=True):
                 f"first-pass scores within a list typically span {new.score_range:.3g} here, but "
                 f"{self.score_range:.3g} in training; did the score's scale or length normalisation change?"
             )
+
+
+def _marks(lists: Lists, share: float) -> tuple[str, ...]:
+    """The kinds of mark that more than this share of the candidates have."""
+    sample = lists.texts[:: len(lists.texts) // SAMPLE_TEXTS + 1] if lists.texts else []
+    texts = [text[:SAMPLE_CHARACTERS] for text in sample]
+    counts = {kind: sum(map(bool, map(marks.pattern.search, texts))) for kind, marks in MARKS.items()}
+    return tuple(kind for kind, count in counts.items() if count > share * len(texts))
 
 
 def _differ(a: float, b: float, factor: float) -> bool:

@@ -85,7 +85,7 @@ def tables(results: Results) -> list[Table]:
 
 def _scores(results: Results, name: str, *, first: bool) -> Table:
     verdict, control = results.verdict, results.control if first else None
-    rows, notes = [], []
+    rows, notes = [], [f"Check the data. {problem}." for problem in verdict.problems]
     for row in results.rows:
         summary = _summary(row.verdicts[name])
         gain = None if summary["gain"] is None else f"{summary['gain']:+.2f}"
@@ -99,11 +99,11 @@ def _scores(results: Results, name: str, *, first: bool) -> Table:
                 f"{row.name}: deviation {summary['deviation']:.2f}, range {low:.2f} to {high:.2f}; "
                 "the p-value is the median run's."
             )
+    notes.append(f'The dev lists chose the row "{results.rows[results.best].name}".')
     notes.append(
         f"P-values are by stratified shuffling, not corrected for the number of rows.\n"
         f"Signature: {verdict.signature}"
     )
-    notes += [f"Check the data. {problem}." for problem in verdict.problems]
     own = results.rows[0].verdicts[name][0]
     groups = "" if own.n_groups is None else f" in {own.n_groups:,} groups"
     return Table(
@@ -127,13 +127,17 @@ def sweep_report(title: str, sweep: Sweep, results: Results) -> Report:
         shown = sweep.validation(sweep.dev).choose(boosted)
         (components,) = fit_tuned(sweep.crossfold, [(shown, sweep.train)])
         found = effects(components, shown.weights, results.scored.subset)
+        shown_note = f'These, and the learned curves, are for the row "{shown.recipe.name}"'
+        if shown is not best:
+            shown_note += ", which is the best of the plotted RankBoost rows, but not the highlighted one"
         report = replace(
             report,
             importances=[(effect.name, effect.size) for effect in found],
-            importance_note=f"{report.importance_note} These, and the curves, are for: {shown.recipe.name}.",
+            importance_note=f"{report.importance_note} {shown_note}.",
             curves=[effect.curve for effect in found],
         )
     charts = []
+    note = "The same few RankBoost rows are always plotted here, whichever row the table highlights."
     for name, lists in {DEV: sweep.dev, **sweep.tests}.items():
         validation = sweep.validation(lists)
         series = [
@@ -142,7 +146,7 @@ def sweep_report(title: str, sweep: Sweep, results: Results) -> Report:
             for line in round_series(row, validation, sweep.preset.rows[row][0].components[0])
         ]
         if series:
-            charts.append(Chart(f"{metric} against rounds, on {name}", series, "rounds", metric))
+            charts.append(Chart(f"{metric} against rounds, on {name}", series, "rounds", metric, note=note))
     return replace(
         report, tables=tables(results), charts=charts, rank_order={**report.rank_order, **results.rank_order}
     )

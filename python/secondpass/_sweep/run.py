@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from secondpass._base.errors import InputError
+from secondpass._base.errors import InputError, warn
 from secondpass._base.folds import make_folds
 from secondpass._base.progress import track
 from secondpass._base.types import Ints
+from secondpass._judging.alarms import raise_alarms
 from secondpass._judging.rank_order import RankOrder, rank_order
 from secondpass._judging.verdict import Verdict
 from secondpass._model.fitted import mixed_scores
@@ -19,7 +20,7 @@ from secondpass._sweep.preset import Preset
 from secondpass._training.baselines import Baseline, Rules
 from secondpass._training.corpus import Corpus
 from secondpass._training.crossfold import Crossfold
-from secondpass._training.plans import N_FOLDS, Split, apart_from, judging_folds
+from secondpass._training.plans import N_FOLDS, Split, apart_from, are_most, describe_overlap, judging_folds
 from secondpass._training.procedure import HeldOutScores, audit, fit_tuned
 from secondpass._training.selection import TunedRecipe, Validation
 from secondpass._training.verdicts import baseline_for, p_value_between, verdict_on, with_alternatives
@@ -54,6 +55,24 @@ class Results(NamedTuple):
     rank_order: dict[str, RankOrder]
 
 
+def _without_overlap(
+    corpus: Corpus, lists: Ints, held_out: Ints, name: str, other: str
+) -> tuple[Corpus, Ints]:
+    """Leaves out the lists that share a group with held-out ones. If they are most, raises an alarm."""
+    apart = apart_from(lists, held_out, corpus.store.groups)
+    if len(apart) == len(lists):
+        return corpus, lists
+    overlap = describe_overlap(lists, apart, name, other)
+    if are_most(apart, lists):
+        warn(f"{overlap}. They are left out of the {name} set")
+        return corpus, apart
+    problem = (
+        f"{overlap.capitalize()}. That is too many to leave out, so the gains on the {other} lists are "
+        "inflated. Give sets that have no input in common"
+    )
+    return replace(corpus, problems=(*corpus.problems, *raise_alarms([problem]))), lists
+
+
 class Sweep:
     """With no dev lists the last fifth of train serves. With no test set, each fifth of the dev lists is
     scored with the settings chosen on the other four."""
@@ -72,12 +91,11 @@ class Sweep:
             train = np.setdiff1d(train, dev)
         if not len(train) or len(dev) < (1 if tests else 2):
             raise InputError("there are too few lists to fit on some, tune on others and score on yet others")
-        apart = apart_from(train, np.concatenate([dev, *tests.values()]), corpus.store.groups, "dev or test")
-        if 2 * len(apart) > len(train):
-            train = apart
-        else:
-            problem = "Most training lists repeat the input of a dev or test list, or share its group"
-            corpus = replace(corpus, problems=(*corpus.problems, problem))
+        if tests:
+            tested = np.concatenate(list(tests.values()))
+            corpus, train = _without_overlap(corpus, train, tested, "training", "test")
+            corpus, dev = _without_overlap(corpus, dev, tested, DEV, "test")
+        corpus, train = _without_overlap(corpus, train, dev, "training", DEV)
         self.rules = rules
         self.corpus, self.preset, self.train, self.dev, self.tests = corpus, preset, train, dev, tests
         self.sets = dict(tests) or {DEV: dev}

@@ -82,8 +82,15 @@ def make_plan(
     """
     everything = np.arange(n_lists)
     train, dev = everything[:n_train], everything[n_train:]
-    apart = apart_from(train, dev, groups, "dev")
-    dev_folds = judging_folds(dev, groups) if 2 * len(apart) > len(train) else []
+    apart = apart_from(train, dev, groups)
+    dev_folds = judging_folds(dev, groups) if are_most(apart, train) else []
+    if len(apart) < len(train):
+        remedy = (
+            "They are left out of every model that is judged on those dev lists"
+            if len(dev_folds) > 1
+            else "So the two sets are pooled, and cut afresh into parts that share no group"
+        )
+        warn(f"{describe_overlap(train, apart, 'training', 'dev')}. {remedy}")
     if len(dev_folds) > 1 and not pool:
         return single_plan(apart, dev_folds, refit=False)._replace(final=train)
     folds = make_folds(everything, N_FOLDS, groups)
@@ -103,19 +110,25 @@ def make_plan(
     return single_plan(np.setdiff1d(everything, folds[-1]), judging_folds(folds[-1], groups), refit=True)
 
 
-def apart_from(fit: Ints, held_out: Ints, groups: Sequence[Hashable] | None, name: str) -> Ints:
-    """Those of the lists to fit on whose group has no list in the held-out set, which `name` names."""
+def apart_from(fit: Ints, held_out: Ints, groups: Sequence[Hashable] | None) -> Ints:
+    """Those of the lists to fit on whose group has no list in the held-out set."""
     if groups is None:
         return fit
     taken = {groups[number] for number in held_out.tolist()}
     shared = np.array([groups[number] in taken for number in fit.tolist()], dtype=bool)
-    if shared.any():
-        warn(
-            f"the training and {name} sets overlap: {shared.sum():,} of the {len(fit):,} training lists "
-            f"repeat the input of a {name} list, or share its group. No list is judged by a model that was "
-            "fitted on its group"
-        )
     return fit.compress(~shared)
+
+
+def are_most(apart: Ints, lists: Ints) -> bool:
+    """Whether enough of the lists are apart from the held-out set to do without the others."""
+    return 2 * len(apart) > len(lists)
+
+
+def describe_overlap(lists: Ints, apart: Ints, name: str, other: str) -> str:
+    return (
+        f"the {name} and {other} sets overlap: {len(lists) - len(apart):,} of the {len(lists):,} {name} "
+        f"lists repeat the input of a {other} list, or share its group"
+    )
 
 
 def judging_folds(lists: Ints, groups: Sequence[Hashable] | None) -> list[Ints]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import glob
 import io
 import lzma
@@ -26,6 +25,7 @@ Paths: TypeAlias = "PathArg | Sequence[PathArg]"
 BLOCK_BYTES = 1 << 18  # stays in the processor's cache between reading and parsing
 BATCH_BYTES = 1 << 22
 _ARCHIVE_SUFFIX = re.compile(r"\.(gz|xz|bz2|zst)$")
+_BYTE_ORDER_MARKS = re.compile(rb"(?m)^(?:\xef\xbb\xbf)+")  # joining files leaves them on later lines too
 
 
 class InputFile:
@@ -52,7 +52,7 @@ class InputFile:
         return _split(b"".join(islice(io.BytesIO(b"".join(self._seen)), 300)))
 
     def blocks(self) -> Iterable[bytes]:
-        """Whole lines of valid UTF-8, without a byte-order mark."""
+        """Whole lines of valid UTF-8, none of which starts with a byte-order mark."""
         blocks = chain(self._seen, self._unread)
         self._seen = []
         return blocks
@@ -91,18 +91,15 @@ class InputFile:
             last_start = block.rfind(b"\n") + 1
             if last_start < len(block):
                 block += stream.readline(_core.MAX_LINE_BYTES + 1 - (len(block) - last_start))
-            if line == 1:
-                block = block.removeprefix(codecs.BOM_UTF8)
-                if b"\n" not in block and b"\r" in block[:-1]:
-                    raise self.error(
-                        1, "the lines end in bare carriage returns. Save the file with line feeds"
-                    )
+            if line == 1 and b"\n" not in block and b"\r" in block[:-1]:
+                raise self.error(1, "the lines end in bare carriage returns. Save the file with line feeds")
             n_line_feeds, non_ascii = core.survey_block(block)
             if len(block) - block.rfind(b"\n") - 1 > _core.MAX_LINE_BYTES:
                 limit = _core.MAX_LINE_BYTES >> 20
                 raise self.error(line + n_line_feeds, f"the line is longer than the limit of {limit} MiB")
             try:
-                non_ascii.decode()
+                if "\ufeff" in non_ascii.decode():
+                    block = _BYTE_ORDER_MARKS.sub(b"", block)
             except UnicodeDecodeError:
                 self._refuse_encoding(block, line)
             if block:
