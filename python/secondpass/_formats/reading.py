@@ -25,7 +25,7 @@ from secondpass._formats.base import Format, Ids
 from secondpass._formats.describe import announce
 from secondpass._formats.options import MARKS, ReadOptions, parse_score_kind
 from secondpass._formats.readers.trec import read_qrels
-from secondpass._formats.table import FORMATS, choose_format
+from secondpass._formats.table import FORMATS, choose_format, name_of_format
 from secondpass._formats.text.files import InputFile, Paths, as_paths, find_files
 from secondpass._formats.text.one_line import from_line
 from secondpass._lists.alternations import edited
@@ -146,7 +146,7 @@ class Reading:
             yield lists
 
     def _format_name(self) -> str | None:
-        return next((name for name, format in FORMATS.items() if format is self.format), None)
+        return name_of_format(self.format)
 
     def _companions(self, references: Sequence[str]) -> list[str]:
         return [*references, *([] if self.sources is None else [self.sources.path])]
@@ -224,7 +224,7 @@ class Reading:
             yield lists
 
     def _refuse_among_lists(self, references: Sequence[str]) -> None:
-        if self.format is FORMATS["systems"]:
+        if self._format_name() == "systems":
             pool = {os.path.realpath(file.path) for file in self.files}
             for path in (path for path in references if os.path.realpath(path) in pool):
                 raise InputError(f"{path} is both a reference and one of the systems. Name the systems alone")

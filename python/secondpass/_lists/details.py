@@ -63,6 +63,11 @@ def has_gaps(lists: Lists) -> bool:
     return lists._details.gaps
 
 
+def has_keyed_lines(lists: Lists) -> bool:
+    """Whether the lists came from systems' files whose lines start with the ids."""
+    return lists._details.keyed_lines
+
+
 def with_details(lists: Lists, **changes: Any) -> Lists:
     """The same lists, with those fields of `Details` replaced."""
     return replace(lists, _details=lists._details._replace(**changes))

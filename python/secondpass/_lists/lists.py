@@ -90,6 +90,7 @@ class Details(NamedTuple):
     hotwords: Sequence[Sequence[str]] | None = None  # per list
     inference: Inference | None = None
     gaps: bool = False  # some rewards are NaN, until reading ends
+    keyed_lines: bool = False  # the files' lines start with the ids, and so will those of the output
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

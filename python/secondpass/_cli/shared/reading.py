@@ -61,7 +61,7 @@ _OPTIONS = (
     click.option(
         "--keyed/--no-keyed",
         default=None,
-        help="Whether each reference and source starts with its list's id.",
+        help="Whether each reference, source and line of a system's file starts with its list's id.",
     ),
     click.option("--allow-missing", is_flag=True, help="Treat a missing list as empty, not as an error."),
     click.option("--passages", metavar="FILE", help="For TREC runs: the id and the text of each document."),

@@ -1,4 +1,4 @@
-"""One plain file for each system, aligned by line."""
+"""One plain file for each system, joined by line or, if the lines start with keys, by key."""
 
 from __future__ import annotations
 
@@ -8,13 +8,15 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from secondpass._base.errors import InputError, some
+from secondpass._base.errors import InputError, excerpt, some, warn
 from secondpass._formats.assemble.grouping import MISSING_ADVICE
 from secondpass._formats.base import Format, Ids
 from secondpass._formats.builder import Builder
 from secondpass._formats.options import ReadOptions
-from secondpass._formats.text.files import InputFile
+from secondpass._formats.text.entries import index_keys, keyed_entries, look_keyed
+from secondpass._formats.text.files import InputFile, split_key
 from secondpass._formats.text.one_line import from_line
+from secondpass._lists.details import with_details
 from secondpass._lists.lists import Lists
 
 
@@ -26,6 +28,8 @@ def _read(files: Sequence[InputFile], options: ReadOptions) -> Iterator[Lists]:
                 f"{file.name} has {len(lines)} lines but {files[0].name} has {len(outputs[0])}. "
                 "Each system's file needs one line for each input"
             )
+    if options.keyed is None:
+        _warn_of_unusual_keys(files, outputs)
     names = system_names(files)
     builder = Builder("", ordered=False)
     for number, texts in enumerate(zip(*outputs, strict=True), 1):
@@ -34,6 +38,54 @@ def _read(files: Sequence[InputFile], options: ReadOptions) -> Iterator[Lists]:
             builder.name = file.name
             builder.add(number, from_line(text), system=name, fields={"system": name})
     yield from builder.rest()
+
+
+def _warn_of_unusual_keys(files: Sequence[InputFile], outputs: Sequence[Sequence[str]]) -> None:
+    """Numbers and plain words are not taken for keys, but another order gives them away."""
+    first = _first_words(outputs[0])
+    if not len(set(first)) == len(first) > 2:
+        return
+    for file, words in zip(files[1:], map(_first_words, outputs[1:]), strict=True):
+        if words != first and sorted(words) == sorted(first):
+            warn(
+                f"the lines of {files[0].name} and {file.name} start with the same words in another order, "
+                f"and are joined by position. If words such as {excerpt(first[0])} are keys, pass --keyed"
+            )
+            return
+
+
+def _first_words(lines: Sequence[str]) -> list[str]:
+    return [split_key(line)[0] for line in lines if line.strip()]
+
+
+def have_keys(files: Sequence[InputFile], options: ReadOptions) -> bool:
+    """Whether the lines start with keys, as in Kaldi's `text`."""
+    if options.keyed is None:
+        return any(look_keyed(file.head()) for file in files)
+    return options.keyed and any(_may_be_keys(_first_words(file.head())) for file in files)
+
+
+def _may_be_keys(words: Sequence[str]) -> bool:
+    """If they cannot be, --keyed is about the references alone."""
+    return len(set(words)) == len(words) or all(re.search("[0-9]", word) for word in words)
+
+
+def _read_keyed(files: Sequence[InputFile], options: ReadOptions) -> Iterator[Lists]:
+    entries = [keyed_entries(list(file.lines())) for file in files]
+    known = [(file, own.keys) for file, own in zip(files, entries, strict=True) if own.keys]
+    for file, keys in known[1:]:
+        if set(keys).isdisjoint(known[0][1]):
+            raise InputError(
+                f"the lines of {known[0][0].name} and {file.name} start with no key in common: the first "
+                f"are {excerpt(known[0][1][0])} and {excerpt(keys[0])}. Give every system's file the same "
+                "keys, or pass --no-keyed if these are words"
+            )
+    outputs = []
+    for file, (texts, lines, own_keys) in zip(files, entries, strict=True):
+        places = index_keys(own_keys or [], lines, file)
+        outputs.append({key: KeyedOutput(lines[i], from_line(texts[i]), {}) for key, i in places.items()})
+    for lists in _pooled(files, outputs, options, {}):
+        yield with_details(lists, keyed_lines=True)
 
 
 class KeyedOutput(NamedTuple):
@@ -49,8 +101,7 @@ def pool_by_key(
     list_fields: Mapping[str, Mapping[str, Any]],
 ) -> list[Lists]:
     """From each file's outputs by id. Files that share ids are one system each, and others are shards."""
-    ids = list(dict.fromkeys(key for output in outputs for key in output))
-    if len(ids) == sum(map(len, outputs)):
+    if len({key for output in outputs for key in output}) == sum(map(len, outputs)):
         builder = Builder("")
         for file, output in zip(files, outputs, strict=True):
             builder.name = file.name
@@ -58,11 +109,25 @@ def pool_by_key(
                 builder.start(line, key, fields=list_fields.get(key, {}))
                 builder.add(line, text, fields=fields)
         return builder.rest()
+    return _pooled(files, outputs, options, list_fields)
+
+
+def _pooled(
+    files: Sequence[InputFile],
+    outputs: Sequence[Mapping[str, KeyedOutput]],
+    options: ReadOptions,
+    list_fields: Mapping[str, Mapping[str, Any]],
+) -> list[Lists]:
+    ids = list(dict.fromkeys(key for output in outputs for key in output))
     builder, names = Builder("", ordered=False), system_names(files)
     for file, output in zip(files, outputs, strict=True):
         if len(output) < len(ids) and not options.allow_missing:
-            absent = some([key for key in ids if key not in output])
-            raise InputError(f"{file.name} lacks {absent} of the other systems' ids. {MISSING_ADVICE}")
+            absent = [key for key in ids if key not in output]
+            other, own = next(pair for pair in zip(files, outputs, strict=True) if absent[0] in pair[1])
+            raise InputError(
+                f"{file.name} lacks {some(absent)} of the other systems' ids. "
+                f"The first is at {other.name}:{own[absent[0]].line}. {MISSING_ADVICE}"
+            )
     for key in ids:
         builder.start(0, key, fields=list_fields.get(key, {}))
         for file, name, output in zip(files, names, outputs, strict=True):
@@ -92,3 +157,4 @@ def _shared_length(sequences: Sequence[Sequence[str]]) -> int:
 
 
 SYSTEMS = Format(_read, Ids.POSITIONS)
+KEYED_SYSTEMS = Format(_read_keyed, Ids.KEYS)

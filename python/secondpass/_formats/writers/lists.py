@@ -24,6 +24,7 @@ from secondpass._lists.alternations import all_readings, count_readings
 from secondpass._lists.details import (
     answers_of,
     candidate_fields_of,
+    has_keyed_lines,
     hotwords_of,
     list_fields_of,
     sparse_names,
@@ -53,7 +54,7 @@ def write_choices(file: IO[bytes], lists: Lists, rows: Ints) -> None:
         return
     if lists.texts is not None:
         texts = iter(lists.texts.take(rows[rows >= 0]))
-        _write_lines(file, (to_line(next(texts)) if row >= 0 else "" for row in rows.tolist()))
+        _write_lines(file, output_lines(lists, (next(texts) if row >= 0 else "" for row in rows.tolist())))
         return
     fields = candidate_fields_of(lists)
     lines = []
@@ -61,6 +62,14 @@ def write_choices(file: IO[bytes], lists: Lists, rows: Ints) -> None:
         comment = to_line(str(fields[row].get("comment", ""))) if fields and row >= 0 else ""
         lines.append("" if row < 0 else f"{to_line(key)}\t{row - start}" + (comment and f"\t{comment}"))
     _write_lines(file, lines)
+
+
+def output_lines(lists: Lists, texts: Iterable[str]) -> Iterable[str]:
+    """A line for each list's text, after its key if the lines that were read had keys."""
+    lines = map(to_line, texts)
+    if not has_keyed_lines(lists):
+        return lines
+    return (f"{key} {line}" if line else key for key, line in zip(lists.ids, lines, strict=True))
 
 
 def _write_lines(file: IO[bytes], lines: Iterable[str]) -> None:

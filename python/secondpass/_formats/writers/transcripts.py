@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import IO, Any, NamedTuple
 
 from secondpass._base.errors import InputError, excerpt
-from secondpass._formats.text.one_line import to_line
+from secondpass._formats.writers.lists import output_lines
 from secondpass._lists.lists import Lists
 from secondpass._lists.timing import channels_of
 
@@ -44,7 +44,7 @@ def write_transcripts(file: IO[bytes], lists: Lists, transcripts: Sequence[Trans
 
 
 def _text(lists: Lists, transcripts: Sequence[Transcript]) -> Iterable[str]:
-    return (to_line(transcript.text) for transcript in transcripts)
+    return output_lines(lists, (transcript.text for transcript in transcripts))
 
 
 def _jsonl(lists: Lists, transcripts: Sequence[Transcript]) -> Iterable[str]:
