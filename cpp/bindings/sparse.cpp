@@ -80,22 +80,16 @@ void define_sources(py::module_& m) {
 
 void define_extraction(py::module_& m) {
   py::class_<KeyIndex>(m, "KeyIndex").def(py::init(&make_vocabulary), py::arg("keys"));
-  py::class_<Extraction>(m, "Extraction")
-      .def(py::init([](const SparseSource& source, Offsets offsets, int64_t min_lists, int threads) {
-             check_offsets(offsets, source.n_candidates);
-             return with_team(threads, [&](Team& team) {
-               return std::make_unique<Extraction>(source, offsets, min_lists, team);
-             });
-           }),
-           py::arg("source"), py::arg("offsets"), py::arg("min_lists"), py::arg("threads"))
-      .def("frequent_keys",
-           [](const Extraction& self) { return to_array(std::vector(self.frequent_keys())); })
-      .def(
-          "take_store",
-          [](Extraction& self, int threads) {
-            return to_arrays(with_team(threads, [&](Team& team) { return self.take_store(team); }));
-          },
-          py::arg("threads"));
+  m.def(
+      "extract_frequent",
+      [](const SparseSource& source, Offsets offsets, int64_t min_lists, int threads) {
+        check_offsets(offsets, source.n_candidates);
+        std::vector<uint64_t> kept;
+        auto store = with_team(
+            threads, [&](Team& team) { return extract_frequent(source, offsets, min_lists, kept, team); });
+        return py::make_tuple(to_arrays(std::move(store)), to_array(std::move(kept)));
+      },
+      py::arg("source"), py::arg("offsets"), py::arg("min_lists"), py::arg("threads"));
   m.def(
       "extract",
       [](const SparseSource& source, Offsets offsets, const KeyIndex& keys, int threads) {

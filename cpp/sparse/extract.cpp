@@ -7,6 +7,7 @@
 #include "sparse/chunks.h"
 #include "sparse/key_counts.h"
 #include "sparse/list_encoder.h"
+#include "sparse/prune.h"
 
 namespace secondpass {
 namespace {
@@ -69,39 +70,37 @@ KeyIndex make_vocabulary(View<const uint64_t> keys) {
   return vocabulary;
 }
 
-Extraction::Extraction(const SparseSource& source, Offsets offsets, int64_t min_lists, Team& team) {
+StoreBuffer extract_frequent(const SparseSource& source, Offsets offsets, int64_t min_lists,
+                             std::vector<uint64_t>& kept, Team& team) {
   struct CountingReader : Reader {
-    KeyCounts::Batch batch;
     std::vector<uint64_t> keys;  // of one run of lists
+    KeyCounts::Batch batch;
   };
   const auto cuts = cut_lists(offsets, 2 * kExtractedRows);
   std::vector<CountingReader> readers(team.size());
   const auto counts = std::make_unique<KeyCounts>();
-  runs_.resize(count_runs(cuts));
-  team.run(count_runs(cuts), [&](int64_t run, int worker) {
+  StoreBuffer store = join_pieces(count_runs(cuts), team, [&](int64_t run, int worker) {
     CountingReader& reader = readers[worker];
     reader.keys.clear();
-    StoreBuffer lists;
+    StoreBuffer piece;  // its features are first positions in reader.keys, and then those keys' numbers
     for (int64_t list = cuts[run]; list < cuts[run + 1]; ++list) {
       const auto keys = reader.varying_keys(source, offsets[list], offsets[list + 1]);
       require(reader.keys.size() + keys.size() < INT32_MAX, "a list has too many sparse features");
       reader.columns.resize(keys.size());
       std::iota(reader.columns.begin(), reader.columns.end(), static_cast<int32_t>(reader.keys.size()));
-      reader.encoder.write(reader.columns, lists);
+      reader.encoder.write(reader.columns, piece);
       reader.keys.insert(reader.keys.end(), keys.begin(), keys.end());
     }
-    for (const uint64_t key : reader.keys) reader.batch.add(key);
-    counts->absorb(reader.batch);
-    runs_[run] = UnprunedLists(std::move(lists), reader.keys);
+    counts->add(reader.keys, reader.batch, reader.columns);
+    for (uint32_t& feature : View<uint32_t>(piece.features)) {
+      feature = (feature & kEndsGroup) | reader.columns[feature & ~kEndsGroup];
+    }
+    return piece;
   });
-  frequent_keys_ = counts->frequent(min_lists);
-}
-
-StoreBuffer Extraction::take_store(Team& team) {
-  const KeyIndex vocabulary = make_vocabulary(frequent_keys_);
-  auto runs = std::move(runs_);
-  return join_pieces(runs.size(), team,
-                     [&](int64_t run, int) { return std::exchange(runs[run], {}).prune(vocabulary); });
+  KeyCounts::Frequent frequent = counts->frequent(min_lists);
+  prune(store, frequent.columns);
+  kept = std::move(frequent.keys);
+  return store;
 }
 
 StoreBuffer extract_store(const SparseSource& source, Offsets offsets, const KeyIndex& vocabulary,

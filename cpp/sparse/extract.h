@@ -6,31 +6,16 @@
 #include "sparse/key_index.h"
 #include "sparse/list_features.h"
 #include "sparse/store.h"
-#include "sparse/unpruned.h"
 
 namespace secondpass {
 
 // A key's number is its column. Throws if a key repeats.
 KeyIndex make_vocabulary(View<const uint64_t> keys);
 
-// Extracts from lists whose vocabulary is not yet known, and chooses one.
-class Extraction {
- public:
-  Extraction(const Extraction&) = delete;
-  Extraction(const SparseSource& source, Offsets offsets, int64_t min_lists, Team& team);
-
-  // The keys that vary within at least min_lists lists (or 255, if that is less). The commonest come first,
-  // so that their weights share cache lines.
-  const std::vector<uint64_t>& frequent_keys() const { return frequent_keys_; }
-
-  // The store with a column for each frequent key. It takes the place of the lists held here, so call it
-  // once.
-  StoreBuffer take_store(Team& team);
-
- private:
-  std::vector<UnprunedLists> runs_;
-  std::vector<uint64_t> frequent_keys_;
-};
+// Keeps the features that vary within at least min_lists lists (or 255, if that is less), and writes their
+// keys to `kept`. The commonest come first, so that their weights share cache lines.
+StoreBuffer extract_frequent(const SparseSource& source, Offsets offsets, int64_t min_lists,
+                             std::vector<uint64_t>& kept, Team& team);
 
 StoreBuffer extract_store(const SparseSource& source, Offsets offsets, const KeyIndex& vocabulary,
                           Team& team);

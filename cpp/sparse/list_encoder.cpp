@@ -176,11 +176,17 @@ void ListEncoder::write(View<const int32_t> columns, StoreBuffer& store) {
     if (end > 0) features[end - 1] |= kEndsGroup;
   }
   for (auto& terms : terms_) {
-    for (const Term& term : terms) store.add_term(term.group, term.mask, term.value);
+    for (const Term& term : terms) {
+      store.groups.push_back(term.group);
+      store.masks.push_back(term.mask);
+      store.values.push_back(term.value);
+    }
     terms.clear();
-    store.end_block();
+    store.term_starts.push_back(store.masks.size());
   }
-  store.end_list(n_candidates_);
+  store.offsets.push_back(store.offsets.back() + n_candidates_);
+  store.feature_starts.push_back(store.features.size());
+  store.block_starts.push_back(store.term_starts.size() - 1);
 }
 
 }  // namespace secondpass

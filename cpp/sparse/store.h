@@ -49,21 +49,26 @@ class Growing {
 
   // Returns the n new values, which are not initialised.
   T* extend(int64_t n) {
-    if (size_ + n > capacity_ || !data_) {
-      const int64_t capacity = size_ + n + size_ / 4 + 16;
-      T* moved = static_cast<T*>(std::realloc(data(), capacity * sizeof(T)));
-      if (!moved) throw std::bad_alloc();
-      release();
-      data_.reset(moved);
-      capacity_ = capacity;
-    }
+    if (size_ + n > capacity_ || !data_) reallocate(size_ + n + size_ / 4 + 16);
     size_ += n;
     return data() + size_ - n;
+  }
+  void shrink(int64_t size) {
+    size_ = size;
+    reallocate(size + 1);  // for no bytes, realloc may return null
   }
   void push_back(T value) { *extend(1) = value; }
   void append(const Growing& other) { std::copy_n(other.data(), other.size(), extend(other.size())); }
 
  private:
+  void reallocate(int64_t capacity) {
+    T* moved = static_cast<T*>(std::realloc(data(), capacity * sizeof(T)));
+    if (!moved) throw std::bad_alloc();
+    release();
+    data_.reset(moved);
+    capacity_ = capacity;
+  }
+
   std::unique_ptr<T, Free> data_;
   int64_t size_ = 0, capacity_ = 0;
 };
@@ -75,18 +80,6 @@ using Store = StoreOf<Borrowed>;
 struct StoreBuffer : StoreOf<Growing> {
   StoreBuffer() {
     for (auto* starts : {&offsets, &feature_starts, &block_starts, &term_starts}) starts->push_back(0);
-  }
-
-  void add_term(uint32_t group, uint64_t mask, double value) {
-    groups.push_back(group);
-    masks.push_back(mask);
-    values.push_back(value);
-  }
-  void end_block() { term_starts.push_back(masks.size()); }
-  void end_list(int64_t n_candidates) {
-    offsets.push_back(offsets.back() + n_candidates);
-    feature_starts.push_back(features.size());
-    block_starts.push_back(term_starts.size() - 1);
   }
 
   void append(const StoreBuffer& other) {

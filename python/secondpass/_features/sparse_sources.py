@@ -43,13 +43,12 @@ def extract(
     if vocabulary is not None:
         arrays = core.extract(source, offsets, vocabulary.index, threads)
         return SparseMatrix.of(SparseArrays(*arrays, vocabulary.keys))
-    extraction = core.Extraction(source, offsets, min_lists, threads)
-    keys = extraction.frequent_keys()
+    arrays, keys = core.extract_frequent(source, offsets, min_lists, threads)
     if len(keys) > _core.MAX_SPARSE_FEATURES:
         raise InputError(
             f"there are {len(keys):,} sparse features; the limit is {_core.MAX_SPARSE_FEATURES:,}"
         )
-    matrix = SparseMatrix.of(SparseArrays(*extraction.take_store(threads), keys))
+    matrix = SparseMatrix.of(SparseArrays(*arrays, keys))
     kept = np.flatnonzero(matrix.varying_counts() >= min_lists)  # the core stops counting at 255
     return matrix.select(columns=kept[np.argsort(keys[kept])])
 
