@@ -37,8 +37,8 @@ struct alignas(64) Reader {
 
 // Threads make the pieces, which are joined a few at a time so that the store is never held twice.
 template <class MakePiece>
-StoreBuffer join_pieces(int64_t n_pieces, Team& team, MakePiece make_piece) {
-  const int64_t wave = 32 * team.size();
+StoreBuffer join_pieces(int64_t n_pieces, int64_t pieces_per_thread, Team& team, MakePiece make_piece) {
+  const int64_t wave = pieces_per_thread * team.size();
   StoreBuffer store;
   for (int64_t done = 0; done < n_pieces; done += wave) {
     std::vector<StoreBuffer> pieces(std::min(wave, n_pieces - done));
@@ -52,7 +52,7 @@ StoreBuffer join_pieces(int64_t n_pieces, Team& team, MakePiece make_piece) {
 template <class Write>
 StoreBuffer build_store(Offsets offsets, Team& team, Write write) {
   const auto cuts = cut_lists(offsets, kExtractedRows);
-  return join_pieces(count_runs(cuts), team, [&](int64_t run, int worker) {
+  return join_pieces(count_runs(cuts), 32, team, [&](int64_t run, int worker) {
     StoreBuffer piece;
     for (int64_t list = cuts[run]; list < cuts[run + 1]; ++list) write(list, worker, piece);
     return piece;
@@ -76,10 +76,12 @@ StoreBuffer extract_frequent(const SparseSource& source, Offsets offsets, int64_
     std::vector<uint64_t> keys;  // of one run of lists
     KeyCounts::Batch batch;
   };
-  const auto cuts = cut_lists(offsets, 2 * kExtractedRows);
+  // Counting is cheaper in long runs, which touch each page of the table many times. The result is the same.
+  const int64_t rows = offsets[offsets.size() - 1] / (16 * team.size());
+  const auto cuts = cut_lists(offsets, std::clamp(rows, kExtractedRows, 8 * kExtractedRows));
   std::vector<CountingReader> readers(team.size());
   const auto counts = std::make_unique<KeyCounts>();
-  StoreBuffer store = join_pieces(count_runs(cuts), team, [&](int64_t run, int worker) {
+  StoreBuffer store = join_pieces(count_runs(cuts), 16, team, [&](int64_t run, int worker) {
     CountingReader& reader = readers[worker];
     reader.keys.clear();
     StoreBuffer piece;  // its features are first positions in reader.keys, and then those keys' numbers

@@ -8,54 +8,45 @@
 
 namespace secondpass {
 
-size_t KeyCounts::Shard::home(uint64_t slot) const { return ((slot >> 32) * slots.size()) >> 32; }
+size_t KeyCounts::Shard::home(uint64_t key_and_count) const {
+  return ((key_and_count >> 32) * slots.size()) >> 32;
+}
 
-size_t KeyCounts::Shard::locate(uint64_t slot) const {
-  size_t i = home(slot);
-  while (slots[i] && (slots[i] ^ slot) > kMaxCount) i = i + 1 == slots.size() ? 0 : i + 1;
-  return i;
+KeyCounts::Slot& KeyCounts::Shard::locate(uint64_t key_and_count) {
+  size_t i = home(key_and_count);
+  while (slots[i].key_and_count && (slots[i].key_and_count ^ key_and_count) > kMaxCount)
+    i = i + 1 == slots.size() ? 0 : i + 1;
+  return slots[i];
 }
 
 void KeyCounts::Shard::make_room(size_t more) {
   require(used + more < (size_t{1} << 23), "there are too many sparse features");
-  if ((used + more) * 5 < slots.size() * 4) return;
-  const size_t size = (used + more) * 7 / 4 + 8;
-  const auto old_slots = std::exchange(slots, std::vector<uint64_t>(size));
-  const auto old_numbers = std::exchange(numbers, std::vector<int32_t>(size));
-  for (size_t i = 0; i < old_slots.size(); ++i) {
-    if (!old_slots[i]) continue;
-    const size_t at = locate(old_slots[i]);
-    slots[at] = old_slots[i];
-    numbers[at] = old_numbers[i];
+  if ((used + more) * 4 < slots.size() * 3) return;
+  for (const Slot& slot : std::exchange(slots, std::vector<Slot>((used + more) * 2 + 8))) {
+    if (slot.key_and_count) locate(slot.key_and_count) = slot;
   }
 }
 
 void KeyCounts::add(View<const uint64_t> keys, Batch& batch, std::vector<int32_t>& numbers) {
   constexpr size_t kAhead = 16;
   numbers.resize(keys.size());
-  for (int32_t i = 0; i < keys.size(); ++i) batch[keys[i] >> 56].push_back(i);
+  for (int32_t i = 0; i < keys.size(); ++i) batch[keys[i] >> 56].emplace_back(keys[i] << 8, i);
   for (size_t top_byte = 0; top_byte < shards_.size(); ++top_byte) {
-    auto& positions = batch[top_byte];
-    if (positions.empty()) continue;
+    auto& own = batch[top_byte];
+    if (own.empty()) continue;
     Shard& shard = shards_[top_byte];
     std::lock_guard lock(shard.mutex);
-    shard.make_room(positions.size());
-    for (size_t i = 0; i < positions.size() + kAhead; ++i) {
-      if (i < positions.size()) {
-        const size_t home = shard.home(keys[positions[i]] << 8);
-        prefetch(&shard.slots[home]);
-        prefetch(&shard.numbers[home]);
-      }
+    shard.make_room(own.size());
+    for (size_t i = 0; i < own.size() + kAhead; ++i) {
+      if (i < own.size()) prefetch(&shard.slots[shard.home(own[i].first)]);
       if (i < kAhead) continue;
-      const int32_t position = positions[i - kAhead];
-      const uint64_t rest = keys[position] << 8;
-      const size_t at = shard.locate(rest);
-      uint64_t& slot = shard.slots[at];
-      if (slot == 0) shard.numbers[at] = static_cast<int32_t>(shard.used++ << 8 | top_byte);
-      slot = (slot | rest) + ((slot & kMaxCount) != kMaxCount);
-      numbers[position] = shard.numbers[at];
+      const auto [rest, position] = own[i - kAhead];
+      Slot& slot = shard.locate(rest);
+      if (!slot.key_and_count) slot = {rest, static_cast<int32_t>(shard.used++ << 8 | top_byte)};
+      slot.key_and_count += (slot.key_and_count & kMaxCount) != kMaxCount;
+      numbers[position] = slot.number;
     }
-    positions.clear();
+    own.clear();
   }
 }
 
@@ -65,10 +56,10 @@ KeyCounts::Frequent KeyCounts::frequent(int64_t min_count) const {
   for (uint64_t top_byte = 0; top_byte < shards_.size(); ++top_byte) {
     const Shard& shard = shards_[top_byte];
     most_used = std::max(most_used, shard.used);
-    for (size_t i = 0; i < shard.slots.size(); ++i) {
-      const int64_t count = shard.slots[i] & kMaxCount;
+    for (const Slot& slot : shard.slots) {
+      const int64_t count = slot.key_and_count & kMaxCount;
       if (count < std::clamp<int64_t>(min_count, 1, kMaxCount)) continue;
-      by_count[count].emplace_back(top_byte << 56 | shard.slots[i] >> 8, shard.numbers[i]);
+      by_count[count].emplace_back(top_byte << 56 | slot.key_and_count >> 8, slot.number);
     }
   }
   Frequent found{{}, std::vector<int32_t>(most_used << 8, -1)};

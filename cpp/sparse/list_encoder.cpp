@@ -47,7 +47,7 @@ View<const uint64_t> ListEncoder::read(int64_t n_candidates, int32_t n_parts,
   for (int32_t i = 0; i < entries.size(); ++i) {
     const Entry& entry = entries[i];
     const size_t number = keys_.insert(entry.key);
-    if (number == features_.size()) features_.push_back({0, -1});
+    if (number == features_.size()) features_.emplace_back();
     Feature& feature = features_[number];
     feature.signature += multiplier(entry.value) * part_signatures_[entry.part];
     links_[i] = {entry.value, entry.part, feature.last_link};

@@ -29,8 +29,8 @@ class ListEncoder {
 
  private:
   struct Feature {
-    uint64_t signature;
-    int32_t last_link;
+    uint64_t signature = 0;
+    int32_t last_link = -1;
   };
   struct Link {  // chains the entries of one feature
     double value;

@@ -1,8 +1,11 @@
 #include "sparse/prune.h"
 
+#include "base/memory.h"
+
 namespace secondpass {
 
 void prune(StoreBuffer& store, View<const int32_t> columns) {
+  constexpr int64_t kAhead = 32;
   const View<int64_t> feature_starts(store.feature_starts), block_starts(store.block_starts),
       term_starts(store.term_starts);
   const View<uint32_t> features(store.features), groups(store.groups);
@@ -15,6 +18,7 @@ void prune(StoreBuffer& store, View<const int32_t> columns) {
     new_groups.clear();
     int32_t n_groups = 0;
     for (int64_t group_start = n_features; feature < feature_starts[list + 1]; ++feature) {
+      if (feature + kAhead < features.size()) prefetch(&columns[features[feature + kAhead] & ~kEndsGroup]);
       const uint32_t old = features[feature];
       const int32_t column = columns[old & ~kEndsGroup];
       features[n_features] = column;

@@ -85,7 +85,7 @@ class TreeExtractor final : public SparseExtractor {
 
   void add_member(int32_t part, int32_t candidate, ListFeatures& out) {
     runs_[part] = runs_[part] == candidate ? candidate + 1 : -1;
-    out.members.push_back({part, candidate});
+    out.members.emplace_back() = {part, candidate};
   }
 
   template <class Item>

@@ -75,7 +75,7 @@ class FeatureSink {
   void add(const Symbol& template_name, Spell spell, float value = 1) {
     Key key;
     spell(key << template_name);
-    out_.entries.push_back({key.value(), part_, value});
+    out_.entries.emplace_back() = {key.value(), part_, value};  // push_back would build it on the stack first
     if (!out_.name_slot) return;
     if (std::string* slot = out_.name_slot(key.value())) spell(Name(*slot) << template_name);
   }

@@ -79,6 +79,7 @@ const TreeReader::Piece& TreeReader::find_piece(size_t position, const char* nex
   const auto number = static_cast<int64_t>(pieces_.size());
   Piece& piece = pieces_.emplace_back();
   parse_piece(piece, next, end, item);
+  piece.leaf.piece = number;
   piece.older = newest;
   piece.opens_root =
       position == 0 && piece.n_opens > 0 && !is_among(labels_[piece.first_label].text, kPhraseLabels);

@@ -16,6 +16,7 @@ struct Leaf {
   Symbol tag;
   std::string_view word;  // empty for none
   TagKind kind = TagKind::word;
+  int64_t piece = 0;  // equal only for equal leaves, until the reader is cleared
 };
 
 // A tree's text is cut into pieces, each a run of opening brackets, one leaf and a run of closing brackets:

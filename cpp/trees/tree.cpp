@@ -45,6 +45,21 @@ Symbol classify(const Node& leaf) {
   return Symbol(word.substr(ending), true);
 }
 
+// All that does not point to other nodes.
+Node leaf_node(const Leaf& leaf, int32_t position) {
+  Node node{};
+  node.label = leaf.tag;
+  node.word = Symbol(leaf.word, true);
+  node.start = position;
+  node.height = 1;
+  node.is_punctuation = leaf.kind == TagKind::punctuation || is_one_of(leaf.tag, kPunctuationTags);
+  node.is_function_word = is_one_of(leaf.tag, kFunctionTags);
+  node.is_conjunction = leaf.tag == kCc;
+  node.word_class = classify(node);
+  node.subtree = mix(chain(chain(node.label.hash, node.word.hash), node.word_class.hash));
+  return node;
+}
+
 void assign_roles(const Node& phrase) {
   bool adjunction = true;
   for (const Node* child : phrase.children)
@@ -78,6 +93,7 @@ void Tree::clear() {
   reader_.clear();
   subtrees_.clear();
   head_positions_.clear();
+  known_leaves_.clear();
 }
 
 void Tree::read(std::string_view text, int64_t item) {
@@ -104,20 +120,20 @@ Tally Tree::tally(const Node& node) const {
           b.finite_verbs - a.finite_verbs};
 }
 
+// A word's class depends on whether it is the first, so a first word is always made anew.
+const Node& Tree::known_leaf(const Leaf& leaf) {
+  if (leaf.piece >= static_cast<int64_t>(known_leaves_.size())) known_leaves_.resize(leaf.piece + 1);
+  Node& node = known_leaves_[leaf.piece];
+  if (node.start == 0 || n_leaves() == 0) node = leaf_node(leaf, n_leaves());
+  return node;
+}
+
 void Tree::leaf(const Leaf& leaf) {
   if (leaf.kind == TagKind::trace) return;
-  Node& node = nodes_.emplace_back();
-  node.label = leaf.tag;
-  node.word = Symbol(leaf.word, true);
+  Node& node = nodes_.emplace_back(known_leaf(leaf));
   node.start = n_leaves();
   node.end = node.start + 1;
-  node.height = 1;
   node.head_word[kSyntactic] = node.head_word[kSemantic] = &node;
-  node.is_punctuation = leaf.kind == TagKind::punctuation || is_one_of(leaf.tag, kPunctuationTags);
-  node.is_function_word = is_one_of(leaf.tag, kFunctionTags);
-  node.is_conjunction = leaf.tag == kCc;
-  node.word_class = classify(node);
-  node.subtree = mix(chain(chain(node.label.hash, node.word.hash), node.word_class.hash));
 
   Tally tally = tallies_.back();
   tally.open_brackets += (leaf.tag == kLeftBracket) - (leaf.tag == kRightBracket);

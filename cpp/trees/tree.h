@@ -62,11 +62,13 @@ class Tree {
   void open(const Symbol& label) { open_.emplace_back(label, waiting_.size()); }
   void leaf(const Leaf& leaf);
   void close();
+  const Node& known_leaf(const Leaf& leaf);
 
   const HeadRules& rules_;
   TreeReader reader_;
   IdTable subtrees_;
   std::vector<std::array<int32_t, 2>> head_positions_;  // for each distinct subtree
+  std::vector<Node> known_leaves_;                      // for each of the reader's pieces
 
   std::vector<Node> nodes_;
   std::vector<Node*> children_, leaves_;
