@@ -148,11 +148,28 @@ def test_trees_train_by_default_and_feed_self_training(cli):
     first = lists[: lists.index("\n\n") + 2]
     dummy = math.log2(1e-199) - 2 * math.log2(600)
     Path("new.nbest").write_text(f"{first}1\t1\n{dummy:.6g}\n(S1 (S (NN a) (NN b)))\n\n0\t2\n\n")
-    assert (
-        cli("rerank", "model.npz", "new.nbest", "--to", "treebank").stdout
-        == gold.splitlines(keepends=True)[0]
-    )
+    run = cli("rerank", "model.npz", "new.nbest", "--to", "treebank")
+    assert run.stdout == gold.splitlines(keepends=True)[0]
+    assert "Kept 1 of 3 trees" in run.stderr
+    run = cli("rerank", "model.npz", "new.nbest", "--to", "treebank", "--min-confidence", 1)
+    assert (run.stdout, "Kept 0 of 3 trees" in run.stderr) == ("", True)
     assert cli("rerank", "model.npz", "new.nbest").stdout.splitlines()[1:] == ["(S1 (S (NN a) (NN b)))", ""]
+
+
+def test_the_report_names_the_strict_f(cli):
+    for name, text in zip(("train.nbest", "train.gold"), parses(40), strict=True):
+        Path(name).write_text(text)
+    cli("train", "train.nbest", "--refs", "train.gold", "-o", "model.npz", "--html", "report.html")
+    assert "Recipes are compared by the strict F" in Path("report.html").read_text()
+
+
+def test_inspect_explains_components_that_were_added_up(cli, sets):
+    component = (
+        '[[components]]\nfeatures = [{ extract = "columns" }]\nlearner = { name = "maxent", loss = "%s" }\n'
+    )
+    Path("two.toml").write_text(component % "risk" + component % "soft")
+    cli(*TRAIN, *DEV, "--recipe", "two.toml")
+    assert "2 components are stored as 1" in cli("inspect", "model.npz").stdout
 
 
 def test_the_score_features_sweep(cli, sets):
@@ -189,6 +206,7 @@ def test_the_nonlinear_sweep_with_a_cross_table(cli, sets):
         ["test 1"],
     ] * 2
     assert "against rounds, on test 2" in Path("sweep.html").read_text()
+    assert "whichever row the table highlights" in Path("sweep.html").read_text()
 
 
 def test_a_sweep_needs_neither_dev_nor_test(cli, sets):

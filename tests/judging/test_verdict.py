@@ -42,7 +42,7 @@ def test_a_fall_in_errors_is_a_gain():
 @pytest.mark.parametrize(
     ("lists", "advice", "words"),
     [
-        ((10, 50, 140), "no evidence of a gain", "significantly worse than the first-best"),
+        ((10, 50, 140), "no evidence of a gain", "Verdict: significantly worse than the first-best."),
         ((0, 9, 0), "no evidence of a gain", "significantly worse"),
         ((31, 29, 140), "no evidence of a gain", "could be chance"),
         ((2, 0, 198), "no evidence of a gain", "p-value 0.5000"),
@@ -55,6 +55,11 @@ def test_advice(lists, advice, words):
     verdict = verdict_on(*lists)
     assert verdict.advice == advice
     assert words in str(verdict)
+
+
+def test_the_gain_on_dev_has_its_sign():
+    verdict = dataclasses.replace(verdict_on(5, 0, 15), details={"gain_on_dev": 1.89})
+    assert "gain on dev  +1.89" in str(verdict)
 
 
 @pytest.mark.parametrize("share_changed", [0.05, 1])

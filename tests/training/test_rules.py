@@ -129,5 +129,19 @@ def test_the_verdict_is_of_the_saved_model_where_the_folds_choose_otherwise():
             outcomes.add("left alone")
         elif any("The choice was close" in remark for remark in verdict.remarks):
             assert verdict.interval[1] > 10
+            assert f"expect a gain of about {verdict.gain:+.2f}" in str(verdict)
             outcomes.add("close")
     assert outcomes == {"left alone", "close"}
+
+
+def test_the_verdict_says_which_score_to_expect_of_a_rule_that_some_folds_did_not_choose():
+    n_explained = 0
+    for seed in range(6):
+        model = sp.Reranker(threads=1).fit(pool(60, seed, skills=(0.5, 0.5, 0.5)))
+        verdict = model.verdict
+        for name, score in verdict.alternatives.items():
+            if f'name = "{name}"' in model.recipe and score != pytest.approx(verdict.score):
+                assert f"expect about {verdict.score:.2f}" in str(verdict)
+                assert f"own {score:.2f}" in str(verdict)
+                n_explained += 1
+    assert n_explained

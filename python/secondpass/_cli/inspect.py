@@ -61,6 +61,11 @@ def command(
     say(to_toml(loaded.recipe))
     if recipe:
         return
+    if len(loaded.components) < (n_given := len(loaded.recipe.components)):
+        say(
+            f"The recipe's {n_given} components are stored as {len(loaded.components)}: linear ones on the "
+            "same features are added up, with the recipe's weights.\n"
+        )
     for number, (component, weight) in enumerate(zip(loaded.components, loaded.weights, strict=True), 1):
         _show(component, f"Component {number}, weight {weight:.4g}", top)
     if loaded.fusion is not None:

@@ -115,7 +115,7 @@ def command(
     if abstain is not None:
         reranker._model.require_outlook()
     job = _Job(reranker, to != "text", first_best is not None, abstain is not None, to)
-    n_lists = n_answered = 0
+    n_lists = n_answered = n_trees = 0
     batches = stream(lists, reading, sources=source, features=feature)
     if reranker._model.reads_earlier_lists:
         batches = iter([read_lists(lists, reading, sources=source, features=feature)])
@@ -137,7 +137,8 @@ def command(
             elif to == "text":
                 write_choices(file, batch, np.where(is_answered, rows, -1))
             elif to == "treebank":
-                write_treebank(file, batch, rows[is_answered & (result.confidence >= (min_confidence or 0))])
+                is_sure = is_answered & (result.confidence >= (min_confidence or 0))
+                n_trees += write_treebank(file, batch, rows[is_sure])
             else:
                 ranked = (
                     best_first(batch, result.scores)
@@ -150,6 +151,9 @@ def command(
             if baseline is not None:
                 write_choices(baseline, batch, result.baseline_rows)
         write_beside(file, output, to)
+    if to == "treebank":
+        doubtful = f", as are trees with a confidence below {min_confidence:g}" if min_confidence else ""
+        notice(f"Kept {n_trees:,} of {n_lists:,} trees. Failed parses are left out{doubtful}.")
     if abstain is not None:
         notice(
             f"Abstained on {n_lists - n_answered:,} of {n_lists:,} lists, with p_correct below {abstain:g}."

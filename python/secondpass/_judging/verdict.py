@@ -16,6 +16,7 @@ NO_EVIDENCE = "no evidence of a gain"
 TOO_LITTLE = "too little data"
 CHECK_THE_DATA = "check the data"
 
+GAIN_ON_DEV = "gain_on_dev"  # one of the details
 SAID_IN_REMARKS = ("mean_p_correct", "p_correct_auc", "samples_saved", "cost_of_stopping")  # of the details
 ENOUGH_GROUPS = 20  # with fewer, a failed test says more about the sample than about the system
 
@@ -81,7 +82,7 @@ class Verdict:
         if self.changed is not None:
             lines.append(changed_line(self))
         if self.advice:
-            lines.append(f"Verdict: {self.advice}. {reason(self)}")
+            lines.append(f"Verdict: {headline(self)}. {reason(self)}")
         return "\n".join([*lines, *self.remarks, f"Signature: {self.signature}"])
 
 
@@ -120,10 +121,16 @@ def score_rows(verdict: Verdict) -> list[tuple[str, str, str]]:
 
 def detail_rows(verdict: Verdict) -> list[tuple[str, str]]:
     return [
-        (name.replace("_", " "), f"{value:,}" if isinstance(value, int) else f"{value:.2f}")
+        (name.replace("_", " "), _figure(name, value))
         for name, value in verdict.details.items()
         if name not in SAID_IN_REMARKS
     ]
+
+
+def _figure(name: str, value: float) -> str:
+    if name == GAIN_ON_DEV:
+        return f"{value:+.2f}"
+    return f"{value:,}" if isinstance(value, int) else f"{value:.2f}"
 
 
 def changed_line(verdict: Verdict) -> str:
@@ -132,6 +139,13 @@ def changed_line(verdict: Verdict) -> str:
 
 def is_worse(verdict: Verdict) -> bool:
     return verdict.p_value is not None and verdict.p_value < LEVEL and (verdict.gain or 0) < 0
+
+
+def headline(verdict: Verdict) -> str:
+    """The advice, unless that would understate a loss."""
+    if verdict.advice == NO_EVIDENCE and is_worse(verdict):
+        return f"significantly worse than the {_baseline(verdict)}"
+    return verdict.advice or ""
 
 
 def reason(verdict: Verdict) -> str:
@@ -145,7 +159,7 @@ def reason(verdict: Verdict) -> str:
     if verdict.rival:
         return rival
     if is_worse(verdict):
-        return f"It is significantly worse than the {_baseline(verdict)}."
+        return f"There is {NO_EVIDENCE}, and the loss is unlikely to be chance."
     if not verdict.changed:
         return f"It is the same as the {_baseline(verdict)}."
     if verdict.advice == TOO_LITTLE and has_few_groups(verdict):

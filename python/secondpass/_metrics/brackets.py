@@ -31,13 +31,13 @@ class BracketF(Metric):
     """
 
     name = "bracket-f"
-    title = "F"
     formula = Formula.f_measure
 
     def __init__(self, options: MetricOptions | None = None, *, strict: bool = False) -> None:
         if options is not None and (options.normalize or options.answer is not None):
             raise InputError("bracket-f compares trees as they stand; leave out normalize and answer")
         self.strict = strict
+        self.title = "strict F" if strict else "F"
 
     @property
     def signature(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import astuple
 
 from secondpass._judging.changes import Slice, WordPair
-from secondpass._judging.verdict import Verdict
+from secondpass._judging.verdict import Verdict, headline
 from secondpass._report.content import Table
 
 
@@ -37,7 +37,7 @@ def systems_table(verdicts: Sequence[Verdict]) -> Table:
     for each in verdicts:
         interval = "{:+.2f} to {:+.2f}".format(*each.interval)
         rows.append(
-            [each.name, each.score, f"{each.gain:+.2f}", interval, f"{each.p_value:.4f}", each.advice]
+            [each.name, each.score, f"{each.gain:+.2f}", interval, f"{each.p_value:.4f}", headline(each)]
         )
     header = ["system", first.metric, "gain", "95% interval", "p-value", "advice"]
     note = f"The p-values allow for {len(verdicts)} systems having been tried, by Holm's correction."

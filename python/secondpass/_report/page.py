@@ -101,7 +101,8 @@ def _verdict_card(verdict: _verdict.Verdict) -> str:
     tone = "good" if verdict.advice == _verdict.USE_IT else "bad" if is_bad else ""
     parts = []
     if verdict.advice:
-        parts.append(f"<h2>{escape(verdict.advice.capitalize())}</h2>")
+        headline = _verdict.headline(verdict)
+        parts.append(f"<h2>{escape(headline[0].upper() + headline[1:])}</h2>")
         changes = "" if verdict.changed is None else _verdict.changed_line(verdict)
         parts.append(f"<p>{escape(' '.join([_verdict.reason(verdict), changes, *verdict.remarks]))}</p>")
     figures = "".join(

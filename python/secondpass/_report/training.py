@@ -99,7 +99,8 @@ def training_report(title: str, model: Model, training: Training, curve: ScoreAg
     )
     if training.fusion is not None:
         report = with_fusion(report, training, training.fusion)
-    rounds = [Chart(f"{metric} against rounds", series, "rounds", metric)] if series else []
+    tuned_on = validation.scoring.metric.title
+    rounds = [Chart(f"Held-out {tuned_on} against rounds", series, "rounds", tuned_on)] if series else []
     return replace(
         report,
         tables=tables,
@@ -115,10 +116,19 @@ def _compared(training: Training) -> Table:
         score = metric.sign * validation.scoring.goodness(tuned.counts.sum(axis=0)[None])[0]
         gain, error = validation.gain(tuned, training.compared[0])
         rows.append([tuned.recipe.name, 100 * score, f"{100 * gain:+.2f}", 100 * error])
+    note = (
+        "The highlighted recipe was saved. It was picked for doing well on these lists, so its figure here "
+        "tends to be too high. On new lists, expect the figure at the top of the page."
+    )
+    if metric.title != (reported := validation.crossfold.corpus.reported.metric.title):
+        note += (
+            f" Recipes are compared by the {metric.title}, which scores every list. The {reported} at the "
+            "top leaves some out, as the standard scorer does, so the two can differ for the same output."
+        )
     return Table(
         "The recipes compared",
         ["recipe", metric.title, "gain over the first", "standard error"],
         rows,
         next(number for number, tuned in enumerate(training.compared) if tuned is training.winner),
-        "On the lists that chose among them, so the best figure is flattered. The verdict is not.",
+        note,
     )

@@ -99,7 +99,7 @@ def _scores(results: Results, name: str, *, first: bool) -> Table:
                 f"{row.name}: deviation {summary['deviation']:.2f}, range {low:.2f} to {high:.2f}; "
                 "the p-value is the median run's."
             )
-    notes.append(f'The dev lists chose the row "{results.rows[results.best].name}".')
+    notes.append(f'The row chosen on the dev lists is "{results.rows[results.best].name}".')
     notes.append(
         f"P-values are by stratified shuffling, not corrected for the number of rows.\n"
         f"Signature: {verdict.signature}"
@@ -116,7 +116,7 @@ def _scores(results: Results, name: str, *, first: bool) -> Table:
 
 
 def sweep_report(title: str, sweep: Sweep, results: Results) -> Report:
-    best, metric = results.rows[results.best].tuned, results.verdict.metric
+    best, metric = results.rows[results.best].tuned, sweep.corpus.training.metric.title
     assert best is not None
     (components,) = fit_tuned(sweep.crossfold, [(best, sweep.train)])
     report = model_report(
@@ -129,7 +129,9 @@ def sweep_report(title: str, sweep: Sweep, results: Results) -> Report:
         found = effects(components, shown.weights, results.scored.subset)
         shown_note = f'These, and the learned curves, are for the row "{shown.recipe.name}"'
         if shown is not best:
-            shown_note += ", which is the best of the plotted RankBoost rows, but not the highlighted one"
+            shown_note += (
+                ". It is the best of the rows plotted above, and not the one that the table highlights"
+            )
         report = replace(
             report,
             importances=[(effect.name, effect.size) for effect in found],
@@ -137,7 +139,7 @@ def sweep_report(title: str, sweep: Sweep, results: Results) -> Report:
             curves=[effect.curve for effect in found],
         )
     charts = []
-    note = "The same few RankBoost rows are always plotted here, whichever row the table highlights."
+    note = "These RankBoost rows are always the ones plotted, whichever row the table highlights."
     for name, lists in {DEV: sweep.dev, **sweep.tests}.items():
         validation = sweep.validation(lists)
         series = [

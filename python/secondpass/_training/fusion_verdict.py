@@ -10,14 +10,13 @@ import numpy as np
 from secondpass._core.lists import best_rows
 from secondpass._fusion.methods import EDITS, PICK, PLACES, VOTE
 from secondpass._judging.changes import find_changes
-from secondpass._judging.groups import summed_by_group
 from secondpass._judging.judge import judge
-from secondpass._judging.significance import LEVEL, shuffling_p_value
-from secondpass._judging.verdict import USE_IT, Verdict
+from secondpass._judging.verdict import GAIN_ON_DEV, USE_IT, Verdict
 from secondpass._lists.access import texts_of
 from secondpass._training.corpus import Corpus
 from secondpass._training.fusion_audit import FusionAudit, Outputs, outputs_as_lists
 from secondpass._training.procedure import Training
+from secondpass._training.verdicts import FORECAST, gain_on, would_do_as_well
 
 REMARKS = {
     PICK: "Fusing was not clearly better than picking, so the model picks one candidate.",
@@ -100,9 +99,8 @@ def _judged_anew(
         threads=store.threads,
     )
     details = dict(verdict.details)
-    if "gain_on_dev" in details:
-        on_dev = [each.counts[numbers >= n_train].sum(axis=0) for each in (baseline, output)]
-        details["gain_on_dev"] = 100 * float(np.diff(scoring.goodness(np.stack(on_dev)))[0])
+    if GAIN_ON_DEV in details:
+        details[GAIN_ON_DEV] = gain_on(corpus, numbers >= n_train, baseline.counts, output.counts)
     changes = find_changes(
         scoring.metric,
         store.options,
@@ -112,12 +110,13 @@ def _judged_anew(
     )
 
     # The plain vote needs no training either, so say if it would do as well.
-    rival = None
     assert verdict.baseline is not None and own.gain is not None
     vote_gain = scoring.metric.sign * (verdict.alternatives[VOTE] - verdict.baseline)
-    if own.advice == USE_IT and vote_gain >= own.gain / 2:
-        counts = [summed_by_group(each.counts, groups) for each in (audit.outputs[VOTE], output)]
-        p_value = shuffling_p_value(scoring.metric.formula, *counts, seed=corpus.seed, threads=store.threads)
-        rival = VOTE if vote_gain >= own.gain or p_value >= LEVEL else None
+    counts = [audit.outputs[VOTE].counts, output.counts]
+    as_good = own.advice == USE_IT and would_do_as_well(corpus, subset, vote_gain, own.gain, counts)
+    rival = VOTE if as_good else None
     figures = {name: getattr(own, name) for name in _OWN_FIELDS}
-    return replace(verdict, **figures, name="fused", details=details, changes=changes, rival=rival)
+    remarks = tuple(remark for remark in verdict.remarks if FORECAST not in remark)
+    return replace(
+        verdict, **figures, name="fused", details=details, changes=changes, rival=rival, remarks=remarks
+    )

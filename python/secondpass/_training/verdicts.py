@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from secondpass._base.types import Floats, Ints
+from secondpass._base.types import Floats, Ints, Mask
 from secondpass._core import lists as core
 from secondpass._features.baseline import baseline_of, baseline_scores
 from secondpass._features.store import Subset
@@ -17,7 +17,7 @@ from secondpass._judging.changes import find_changes
 from secondpass._judging.groups import summed_by_group
 from secondpass._judging.judge import judge
 from secondpass._judging.significance import LEVEL, shuffling_p_value, student
-from secondpass._judging.verdict import NO_EVIDENCE, USE_IT, Verdict, is_worse
+from secondpass._judging.verdict import GAIN_ON_DEV, NO_EVIDENCE, USE_IT, Verdict, is_worse
 from secondpass._lists.runs import runs_of
 from secondpass._lists.select import select, select_rows
 from secondpass._lists.systems import systems_of
@@ -29,6 +29,7 @@ from secondpass._training.procedure import HeldOutScores, Training
 from secondpass._training.rules import FIRST_BEST, system_rule_name
 
 N_ALTERNATIVES = 5
+FORECAST = "On new lists, expect"  # in the remarks that speak of the score of picking
 
 
 def training_verdict(
@@ -46,11 +47,34 @@ def training_verdict(
     assert audit.subset.numbers is not None
     is_dev, scoring = audit.subset.numbers >= n_train, corpus.reported
     if baseline is not None and is_dev.any() and not is_dev.all():  # pooled, but dev may be of another kind
-        counts = (scoring.list_counts(audit.subset, scores) for scores in (baseline.scores, audit.scores))
-        before, after = scoring.goodness(np.stack([rows[is_dev].sum(axis=0) for rows in counts]))
-        verdict = replace(verdict, details={"gain_on_dev": 100 * float(after - before)})
+        before, after = (
+            scoring.list_counts(audit.subset, scores) for scores in (baseline.scores, audit.scores)
+        )
+        verdict = replace(verdict, details={GAIN_ON_DEV: gain_on(corpus, is_dev, before, after)})
     verdict = _allowing_for_a_close_choice(with_changes(verdict, corpus, audit, baseline, groups), training)
-    return with_alternatives(verdict, rules, audit)
+    return _explaining_a_saved_rule(with_alternatives(verdict, rules, audit), training)
+
+
+def gain_on(corpus: Corpus, lists: Mask, baseline: Floats, output: Floats) -> float:
+    """The gain on some of the lists, from a row of counts for each list."""
+    totals = np.stack([counts[lists].sum(axis=0) for counts in (baseline, output)])
+    before, after = corpus.reported.goodness(totals)
+    return 100 * float(after - before)
+
+
+def _explaining_a_saved_rule(verdict: Verdict, training: Training) -> Verdict:
+    """If the model is a rule, the verdict shows two scores for it. Says which to believe."""
+    name = training.winner.recipe.name
+    n_other = sum(judge.recipe.name != name for judge in training.judges)
+    if not n_other or name not in verdict.alternatives:
+        return verdict
+    remark = (
+        f'The saved model is the rule "{name}", but {n_other} of the {len(training.judges)} folds chose '
+        f"something else. {FORECAST} about {verdict.score:.2f}, which is what the folds' choices "
+        f"scored. The rule's own {verdict.alternatives[name]:.2f} is less trustworthy, because the rule was "
+        "picked for doing well on these same lists."
+    )
+    return replace(verdict, remarks=(*verdict.remarks, remark))
 
 
 def _allowing_for_a_close_choice(verdict: Verdict, training: Training) -> Verdict:
@@ -68,9 +92,10 @@ def _allowing_for_a_close_choice(verdict: Verdict, training: Training) -> Verdic
     if not is_worse(verdict):
         high = max(high, min(gain + margin, abs(verdict.oracle - verdict.baseline)))
     remark = (
-        f"The choice was close: {n_kept} of the {len(training.judges)} folds kept an untrained rule, "
-        f"but the saved model does not. It gained {gain:+.2f} on the lists that chose it, which flatters it. "
-        "The interval allows for that figure too."
+        f"The choice was close: the saved model is a trained one, but {n_kept} of the {len(training.judges)} "
+        f"folds did not find training worthwhile. {FORECAST} a gain of about {verdict.gain:+.2f}, "
+        f"which is what the folds' choices won. The saved recipe's own {gain:+.2f} is less trustworthy, "
+        "because the recipe was picked for doing well on these same lists."
     )
     return replace(verdict, interval=(low, high), remarks=(*verdict.remarks, remark))
 
@@ -151,9 +176,23 @@ def with_changes(
 
 def p_value_between(corpus: Corpus, subset: Subset, one: Floats, other: Floats) -> float:
     """For two sets of scores on the same lists."""
-    scoring, groups = corpus.reported, corpus.groups_of(subset)
-    counts = [summed_by_group(scoring.list_counts(subset, scores), groups) for scores in (one, other)]
-    return shuffling_p_value(scoring.metric.formula, *counts, seed=corpus.seed, threads=corpus.store.threads)
+    return _p_value(corpus, subset, [corpus.reported.list_counts(subset, scores) for scores in (one, other)])
+
+
+def _p_value(corpus: Corpus, subset: Subset, counts: Sequence[Floats]) -> float:
+    one, other = (summed_by_group(rows, corpus.groups_of(subset)) for rows in counts)
+    formula = corpus.reported.metric.formula
+    return shuffling_p_value(formula, one, other, seed=corpus.seed, threads=corpus.store.threads)
+
+
+def would_do_as_well(
+    corpus: Corpus, subset: Subset, rule_gain: float, gain: float, counts: Sequence[Floats]
+) -> bool:
+    """Whether a rule wins half of a model's gain, and is not significantly behind it.
+
+    `counts` has each list's counts for the rule, and then for the model.
+    """
+    return rule_gain >= gain / 2 and (rule_gain >= gain or _p_value(corpus, subset, counts) >= LEVEL)
 
 
 def with_alternatives(verdict: Verdict, rules: Rules, scored: HeldOutScores) -> Verdict:
@@ -183,8 +222,10 @@ def _with_rival(verdict: Verdict, rules: Rules, scored: HeldOutScores) -> Verdic
     rule_gain = (score - verdict.baseline) * (-1 if verdict.lower_is_better else 1)
     if not rules.corpus.store.lists.ordered:  # the folds can choose a weaker rule by bad luck
         return replace(verdict, advice=NO_EVIDENCE, rival=name) if rule_gain >= verdict.gain else verdict
-    if rule_gain < verdict.gain / 2:
-        return verdict
     recipe = next(recipe for recipe in rules.recipes if recipe.name == name)
-    p_value = p_value_between(rules.corpus, scored.subset, rule_scores(recipe, scored.subset), scored.scores)
-    return replace(verdict, rival=name) if rule_gain >= verdict.gain or p_value >= LEVEL else verdict
+    corpus, subset = rules.corpus, scored.subset
+    counts = [
+        corpus.reported.list_counts(subset, each) for each in (rule_scores(recipe, subset), scored.scores)
+    ]
+    as_good = would_do_as_well(corpus, subset, rule_gain, verdict.gain, counts)
+    return replace(verdict, rival=name) if as_good else verdict
