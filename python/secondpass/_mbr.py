@@ -19,10 +19,12 @@ from secondpass._core.lists import best_rows
 from secondpass._core.metrics import TEXT_METRICS
 from secondpass._judging.alarms import raise_alarms, utility_problems
 from secondpass._lists.access import texts_of
+from secondpass._lists.details import cut_short_of
 from secondpass._lists.lists import Lists
 from secondpass._lists.select import fill_empty
 from secondpass._metrics import MetricOptions, Utility, make_utility
 from secondpass._metrics.answers.finding import named_answers
+from secondpass._metrics.answers.unfinished import passed_over
 from secondpass._metrics.answers.vote import Ballots, Vote
 from secondpass._metrics.brackets import BracketAgreement
 from secondpass._metrics.compared import compared_candidates
@@ -92,7 +94,8 @@ def mbr(
     group) is compared in place of the text.
 
     The utilities "exact", "number" and "math" are votes. The winning answer's best-scored candidate is
-    returned, and one without an answer only if none has one.
+    returned, and one without an answer only if none has one. Under any utility, a sample whose finish reason
+    says that it was cut short loses to a finished one with an answer.
     """
     if not isinstance(lists, Lists):
         raise TypeError("mbr takes Lists; make them with secondpass.read or Lists.from_texts")
@@ -131,9 +134,11 @@ def consensus_choices(
         return _winners(lists, utility.ballots(lists), shares)
     means = utility.sign * utility.consensus(lists, shares[None], threads)[0]
     merits = means.copy()
-    if options.answer is not None or named_answers(lists) is not None:
-        unanswered = compared_candidates(lists, replace(options, normalize=False), "mbr").unanswered
-        merits[unanswered] = over_lists(np.minimum, means, lists.offsets)[unanswered] - 1
+    if options.answer is not None or named_answers(lists) is not None or cut_short_of(lists) is not None:
+        answers, unanswered = compared_candidates(lists, replace(options, normalize=False), "mbr")
+        is_last = passed_over(lists, answers)
+        is_last[unanswered] = True
+        merits[is_last] = over_lists(np.minimum, means, lists.offsets)[is_last] - 1
     rounding = _TIE * over_lists(np.maximum, np.abs(means), lists.offsets)
     is_best = merits >= over_lists(np.maximum, merits, lists.offsets) - rounding
     rows = best_rows(is_best.astype(np.float64), lists.offsets)

@@ -232,6 +232,8 @@ class Reranker:
         index = int(applied.rows[0])
         text = texts_of(lists, "rank")[index] if model.fusion is None else applied.texts()[0]
         outlook = None if lacks_a_reward else applied.outlook_if_known
+        if outlook is not None and not lists.ordered:  # a decoder's score grows with the input's length
+            model.require_outlook().check_scale(applied.seen)
         p_correct, settled = (None, False) if outlook is None else (float(outlook[0][0]), bool(outlook[1][0]))
         return Ranking(index, applied.scores, float(applied.confidence[0]), text, p_correct, settled)
 

@@ -115,7 +115,8 @@ def test_the_rules_are_the_votes_of_mbr():
 
 
 def test_a_sample_without_an_answer_never_wins(model):
-    assert model.rank(["cut short", "A: 2"], score=[50, -50]).text == "A: 2"
+    with pytest.warns(sp.DataWarning, match="far outside"):
+        assert model.rank(["cut short", "A: 2"], score=[50, -50]).text == "A: 2"
 
 
 def test_confidence_is_one_where_there_is_no_choice(model):

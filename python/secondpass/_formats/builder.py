@@ -13,6 +13,7 @@ from secondpass._base.errors import InputError
 from secondpass._base.ragged import offsets_of
 from secondpass._base.texts import Texts
 from secondpass._base.types import Floats
+from secondpass._formats.finish_reasons import cut_short
 from secondpass._formats.text import files
 from secondpass._lists.lists import Details, Lists, Origin, ScoreKind, SparseColumns
 from secondpass._lists.systems import system_feature
@@ -185,6 +186,7 @@ class Builder:
                 list_fields=self._list_fields if any(self._list_fields) else None,
                 candidate_fields=fields if any(fields) else None,
                 answers=answers,
+                cut_short=cut_short(fields) if any(fields) else None,
                 answers_named=self.answers_named,
                 hotwords=[phrases or () for phrases in self._hotwords] if has_hotwords else None,
                 gaps=any(np.isnan(values).any() for values in (score, *features.values())),

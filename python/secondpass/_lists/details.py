@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from secondpass._base.texts import Texts
+from secondpass._base.types import Mask
 from secondpass._lists.lists import Inference, Lists, Origin, SparseColumns
 
 
@@ -61,6 +62,16 @@ def inference_of(lists: Lists) -> Inference | None:
 def has_gaps(lists: Lists) -> bool:
     """Whether a reader has left NaN in place of missing rewards."""
     return lists._details.gaps
+
+
+def unrewarded_of(lists: Lists) -> Mask | None:
+    """The candidates whose reward was missing and has been filled in, if there may be any."""
+    return lists._details.unrewarded
+
+
+def cut_short_of(lists: Lists) -> Mask | None:
+    """The candidates that were stopped before their end, if there may be any."""
+    return lists._details.cut_short
 
 
 def has_keyed_lines(lists: Lists) -> bool:

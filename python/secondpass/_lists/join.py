@@ -12,6 +12,7 @@ import numpy as np
 from secondpass._base.errors import InputError
 from secondpass._base.ragged import list_numbers, offsets_of, sizes_of
 from secondpass._base.texts import Texts
+from secondpass._base.types import Mask
 from secondpass._lists.lists import Lists, Origin, SparseColumns, TextFields
 from secondpass._lists.runs import require_same_runs
 
@@ -108,6 +109,8 @@ def join(parts: Sequence[Lists]) -> Lists:
             answers_named=any(part._details.answers_named for part in parts),
             hotwords=_join_hotwords(parts),
             gaps=any(part._details.gaps for part in parts),
+            unrewarded=_join_masks(parts, [part._details.unrewarded for part in parts]),
+            cut_short=_join_masks(parts, [part._details.cut_short for part in parts]),
         ),
     )
 
@@ -148,6 +151,15 @@ def _join_answers(parts: Sequence[Lists]) -> Texts | None:
     if all(part._details.answers is None for part in parts):
         return None
     return Texts.join([part._details.answers or Texts.of([""] * int(part.offsets[-1])) for part in parts])
+
+
+def _join_masks(parts: Sequence[Lists], masks: Sequence[Mask | None]) -> Mask | None:
+    if all(mask is None for mask in masks):
+        return None
+    pairs = zip(parts, masks, strict=True)
+    return np.concatenate(
+        [np.zeros(part.offsets[-1], bool) if mask is None else mask for part, mask in pairs]
+    )
 
 
 def _join_hotwords(parts: Sequence[Lists]) -> Sequence[Sequence[str]] | None:

@@ -13,7 +13,7 @@ from secondpass import _core
 from secondpass._base.errors import InputError
 from secondpass._base.ragged import offsets_of
 from secondpass._base.texts import Texts
-from secondpass._base.types import Floats, Ints
+from secondpass._base.types import Floats, Ints, Mask
 
 T = TypeVar("T")
 
@@ -90,6 +90,8 @@ class Details(NamedTuple):
     hotwords: Sequence[Sequence[str]] | None = None  # per list
     inference: Inference | None = None
     gaps: bool = False  # some rewards are NaN, until reading ends
+    unrewarded: Mask | None = None  # per candidate, after that: its reward is only a stand-in
+    cut_short: Mask | None = None  # per candidate: its finish reason says that it was stopped before its end
     keyed_lines: bool = False  # the files' lines start with the ids, and so will those of the output
 
 

@@ -48,6 +48,8 @@ def select_rows(lists: Lists, rows: Ints, offsets: Ints, numbers: Ints | None = 
             candidate_fields=_pick_fields(details.candidate_fields, rows),
             answers=None if details.answers is None else details.answers.take(rows),
             hotwords=_pick(details.hotwords, numbers),
+            unrewarded=None if details.unrewarded is None else details.unrewarded[rows],
+            cut_short=None if details.cut_short is None else details.cut_short[rows],
         ),
     )
 
@@ -95,6 +97,8 @@ def fill_empty(lists: Lists) -> Lists:
             sparse=sparse and sparse._replace(row_offsets=widened(sparse.row_offsets)),
             origin=origin and Origin(origin.files, zeros(origin.file_numbers), zeros(origin.lines)),
             candidate_fields=None,
+            unrewarded=zeros(lists._details.unrewarded),
+            cut_short=zeros(lists._details.cut_short),
             answers=None if answers is None else Texts(answers.data, widened(answers.ends)),
         ),
     )

@@ -139,6 +139,8 @@ def _pooled(systems: Sequence[Lists]) -> tuple[Lists, Ints, Ints]:
                     origin=lists._details.origin,
                     candidate_fields=lists._details.candidate_fields,
                     answers=lists._details.answers,
+                    unrewarded=lists._details.unrewarded,
+                    cut_short=lists._details.cut_short,
                     answers_named=lists._details.answers_named,
                 ),
             )

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from secondpass._base.texts import Texts
 from secondpass._base.types import Floats
 from secondpass._core import metrics as core
 from secondpass._core.lists import first_copies
 from secondpass._lists.lists import Lists
+from secondpass._metrics.answers.unfinished import blanked, passed_over
 from secondpass._metrics.answers.vote import Ballots, Vote
 from secondpass._metrics.blank_references import without_padding
 from secondpass._metrics.compared import compared_candidates, compared_references, with_readings
@@ -32,7 +31,8 @@ class Exact(Vote):
 
     def ballots(self, lists: Lists) -> Ballots:
         texts, unanswered = compared_candidates(lists, self.options, self.title)
-        answered = np.ones(len(texts), dtype=bool)
-        answered[unanswered] = False
         answers = Texts(*core.strip(texts))
+        passed = passed_over(lists, answers)
+        answers, answered = blanked(answers, passed), ~passed
+        answered[unanswered] = False
         return Ballots(answers, first_copies(answers, lists.offsets), answered)

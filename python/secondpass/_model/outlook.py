@@ -8,18 +8,21 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from secondpass._base.errors import require_known
+from secondpass._base.errors import require_known, warn
 from secondpass._base.ragged import sizes_of, spread
 from secondpass._base.types import Floats, Mask
 from secondpass._core import lists as core
-from secondpass._features import SettledFeature
+from secondpass._features import Score, SettledFeature
 from secondpass._features.store import Subset
+from secondpass._lists.details import unrewarded_of
 from secondpass._metrics import VOTES
 from secondpass._model.calibration import agreement
 
 MAX_MARGIN = 4.0  # in typical deviations of the model's scores
 N_GENERAL, N_FIRST_REWARD, N_EACH_REWARD = 12, 9, 2  # columns of evidence
 HAS_ANSWER = 1  # the column that says so
+# A list's worst reward stands in for a missing one, but may be high. For the choice, it is held to this.
+MISSING_QUANTILE = 0.25
 
 
 class Reward(Struct, frozen=True):
@@ -60,6 +63,7 @@ class Evidence(Struct, frozen=True, kw_only=True):
         is_rival = answered & ~agrees
         sizes = sizes_of(offsets)
         scale = np.minimum(self.longest / sizes, 1)
+        ceilings = np.where(agrees & _unrewarded(subset), MISSING_QUANTILE, 1.0)
 
         def own_and_rival(values: Floats) -> tuple[Floats, Floats]:
             """The sum over the choice's voters, and the highest such sum for another answer."""
@@ -78,7 +82,7 @@ class Evidence(Struct, frozen=True, kw_only=True):
         columns += [1 / size, own / (size + 1), np.sqrt(np.maximum(own - rival, 0))]
         columns += [margin, np.sqrt(margin), lengths[chosen], list_mean(lengths)]
         for number, reward in enumerate(self.rewards):
-            quantiles = reward.of(subset)
+            quantiles = np.minimum(reward.of(subset), ceilings)
             odds = np.log((quantiles + 0.01) / (1.01 - quantiles))
             columns += [list_mean(odds * agrees) / list_mean(agrees * 1.0), list_mean(odds)]
             if number == 0:
@@ -151,4 +155,25 @@ class Outlook(Struct, frozen=True, kw_only=True):
         """For each list, the probability that its choice is right, and whether it is settled."""
         columns = self.evidence.columns(scores / self.deviation, subset)
         settled = np.zeros(len(columns), bool) if self.settling is None else self.settling.is_settled(columns)
+        if self.evidence.rewards and (unrewarded := _unrewarded(subset)).any():
+            settled &= 2 * np.add.reduceat(unrewarded, subset.offsets[:-1]) <= sizes_of(subset.offsets)
         return self.right.probability(columns), settled
+
+    def check_scale(self, subset: Subset) -> None:
+        """Warns if most scores lie further outside the range of training than that range is wide."""
+        reward = next(iter(self.evidence.rewards), None)
+        if reward is None or not isinstance(reward.feature, Score):
+            return
+        lowest, highest = reward.values[0], reward.values[-1]
+        scores, width = reward.feature.columns(subset)[~_unrewarded(subset), 0], highest - lowest
+        is_far = (scores < lowest - width) | (scores > highest + width)
+        if width and 2 * np.count_nonzero(is_far) > len(scores):
+            warn(
+                f"these scores lie far outside those of training, which ran from {lowest:.3g} to "
+                f"{highest:.3g}. If their scale has changed, p_correct and settled cannot be trusted"
+            )
+
+
+def _unrewarded(subset: Subset) -> Mask:
+    unrewarded = unrewarded_of(subset.store.lists)
+    return np.zeros(subset.offsets[-1], bool) if unrewarded is None else unrewarded[subset.rows]

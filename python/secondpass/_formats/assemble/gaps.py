@@ -34,7 +34,7 @@ def with_gaps_filled(lists: Lists) -> Lists:
         filled = _filled(sign * score, lists)
         score = sign * (filled - TRACE * np.abs(filled) * np.isnan(score))
     return replace(
-        with_details(lists, gaps=False),
+        with_details(lists, gaps=False, unrewarded=gaps if lists.score is None else np.isnan(lists.score)),
         score=score,
         features={name: _filled(values, lists) for name, values in lists.features.items()},
     )

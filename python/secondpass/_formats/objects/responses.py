@@ -22,7 +22,7 @@ _SAMPLES = "responses for one input"
 _CALL = dict.fromkeys(("name", "arguments", "input"))
 _PART: dict[str, Any] = {**_CALL, "type": None, "text": None, "logprobs": {"logprob": None}}
 _BODY: dict[str, Any] = {
-    **dict.fromkeys(("id", "object", "role", "stop_reason")),
+    **dict.fromkeys(("id", "object", "role", "status", "stop_reason")),
     "choices": {
         **dict.fromkeys(("index", "text", "finish_reason")),
         "message": {

@@ -103,7 +103,8 @@ def _response(body: Record) -> Record:
     parts = [part for message in messages for part in as_objects(message.get("content") or [], '"content"')]
     values = [value for part in parts for value in _token_values(part.get("logprobs") or [])]
     calls = [item for item in items if item.get("type") in ("function_call", "custom_tool_call")]
-    return _candidate("".join(_texts(parts, "output_text")), calls, values)
+    candidate = _candidate("".join(_texts(parts, "output_text")), calls, values)
+    return {**candidate, "finish_reason": "incomplete"} if body.get("status") == "incomplete" else candidate
 
 
 def _is_anthropic(record: Record) -> bool:

@@ -19,6 +19,9 @@ def parallel_arrays(record: Record, size: int, chosen: Mapping[str, str]) -> dic
             arrays[chosen.get(role, role)] = array
     named = [*split_names(chosen.get("features", ""), record), chosen.get("answer", "")]
     arrays |= {array: array for array in named if isinstance(record.get(array), list)}
+    for array in ("finish_reasons", "finish_reason"):
+        if isinstance(record.get(array), list) and len(record[array]) == size:
+            arrays["finish_reason"] = array
     for array in rewards.reward_fields(record):
         values = record[array]
         parallel = (

@@ -20,6 +20,7 @@ from secondpass._lists.lists import Lists
 from secondpass._metrics.answers import checker
 from secondpass._metrics.answers.finding import last_boxed, last_matches, named_answers
 from secondpass._metrics.answers.numerals import last_number
+from secondpass._metrics.answers.unfinished import blanked, passed_over
 from secondpass._metrics.answers.vote import Ballots, Vote
 from secondpass._metrics.options import MetricOptions
 
@@ -43,6 +44,7 @@ class FinalAnswer(Vote):
 
     def ballots(self, lists: Lists) -> Ballots:
         answers = self.candidate_answers(lists)
+        answers = blanked(answers, passed_over(lists, answers))
         return Ballots(answers, self._groups(answers, lists.offsets), sizes_of(answers.ends) > 0)
 
     def values(self, lists: Lists) -> Floats:
