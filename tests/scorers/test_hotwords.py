@@ -121,3 +121,34 @@ def test_missing_hotwords_are_said():
         model.rank(["call a know", "call b know"])
     with pytest.raises(TypeError, match="hotwords"):
         model.rank(["call a know"], hotwords="a")
+
+
+def remark_on(phrases, references):
+    Path("hot").write_text("\n".join(phrases), encoding="utf-8")
+    texts = [[text, references[number - 1]] for number, text in enumerate(references)]
+    lists, context = sp.Lists.from_texts(texts, references=references), Context()
+    matcher = parse_scorer("hotwords:hot").runtime(context)
+    return matcher.without_references(np.empty(0), lists, context)[1]
+
+
+def test_hotwords_from_the_references_are_a_fault_of_the_data():
+    words = [f"word{number}" for number in range(120)]
+    texts = [[f"a {words[number - 1]}", f"a {word}"] for number, word in enumerate(words)]
+    lists = sp.Lists.from_texts(texts, references=[own[1] for own in texts])
+    Path("hot").write_text("\n".join(words))
+    reranker = sp.Reranker(metric="wer", learner="maxent", scorers=["hotwords:hot"], threads=1)
+    with pytest.warns(sp.DataWarning, match="120 of its 120 hotwords, 120 of them just once"):
+        assert reranker.fit(lists).verdict.advice == "check the data"
+    characters = [chr(0x4E00 + 2 * n) + chr(0x4E01 + 2 * n) for n in range(50)]
+    assert remark_on(characters, [f"我去{word}" for word in characters]).flatters
+
+
+def test_hotwords_that_were_known_beforehand_raise_no_alarm():
+    names = [f"Name{n}" for n in range(200)]
+    references = [f"name{n} a{n} b{n} c{n} d{n} e{n}" for n in range(100)]
+    assert remark_on(names, references) is None  # a book of contacts, of which some are called
+    assert remark_on(names[:10], references) is None
+    assert remark_on(names[:30], [f"name{n % 30} a{n}" for n in range(200)]) is None  # terms that recur
+    of_these_calls = remark_on(names[:100], references)
+    assert not of_these_calls.flatters
+    assert "fits these lists closely" in of_these_calls.text

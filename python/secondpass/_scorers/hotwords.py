@@ -19,7 +19,8 @@ from secondpass._lists.details import hotwords_of
 from secondpass._lists.lists import Lists
 from secondpass._metrics import MetricOptions
 from secondpass._metrics.compared import normalized
-from secondpass._scorers.base import Context, Runtime, Scorer
+from secondpass._scorers.base import Context, Remark, Runtime, Scorer
+from secondpass._scorers.known_references import occurrences_of
 from secondpass._scorers.spelling import bare, unpunctuated
 
 _NUMBER = r"[-+]?\d+(?:\.\d+)?"
@@ -45,7 +46,9 @@ class Hotwords(Scorer, frozen=True, kw_only=True, tag="hotwords"):
         return self
 
     def describe(self) -> str:
-        return "each list's own" if self.phrases is None else f"{len(self.phrases):,} words and phrases"
+        if self.phrases is None:
+            return "each list's own"
+        return "1 word or phrase" if len(self.phrases) == 1 else f"{len(self.phrases):,} words and phrases"
 
     def column_names(self) -> tuple[str, ...]:
         return ("Hotwords", "HotwordsLength", "HotwordsCased")
@@ -75,7 +78,7 @@ class Matcher(Runtime):
     """Finds whole words, whatever their case and punctuation."""
 
     def __init__(self, phrases: Sequence[str] | None, options: MetricOptions) -> None:
-        self._options = options
+        self._phrases, self._options = phrases, options
         self._shared = None if phrases is None else self._index(Texts.of(phrases), None)
 
     def columns(self, lists: Lists, context: Context) -> Floats:
@@ -84,6 +87,30 @@ class Matcher(Runtime):
         counts = loose.count(self._loose(texts), lists.offsets, context.threads)
         exact = cased.count(unpunctuated(texts), lists.offsets, context.threads)
         return np.concatenate([counts, exact[:, :1]], axis=1)
+
+    def without_references(
+        self, columns: Floats, lists: Lists, context: Context
+    ) -> tuple[Floats, Remark | None]:
+        """Each list's own hotwords are not judged, since new lists bring theirs too."""
+        if self._phrases is None or not lists.references:
+            return columns, None
+        references = self._loose(Texts.of([own[0] for own in lists.references]))
+        candidates = self._loose(texts_of(lists, "the scorer hotwords"))
+        seen = occurrences_of(self._loose(Texts.of(self._phrases)), references, candidates, lists.offsets)
+        if not seen.fit_too_well:
+            return columns, None
+        counts = f"{seen.n_found:,} of its {seen.n_phrases:,} hotwords, {seen.n_once:,} of them just once"
+        if seen.are_ordinary_words:
+            return columns, Remark(
+                f"seems to have been taken from these lists' references, which hold {counts}. Any gain "
+                "measured on them is too high, and the model may harm new lists. Use hotwords that were "
+                'known before the transcripts, or give each list its own in the field "hotwords"',
+                flatters=True,
+            )
+        return columns, Remark(
+            f"fits these lists closely: their references hold {counts}. Expect its gain on new lists only "
+            "if you can give them hotwords that fit as well, with `rerank --scorer hotwords:FILE`"
+        )
 
     def split_errors(self, lists: Lists, context: Context) -> Floats:
         """For each candidate: word errors and reference words, among the hotwords and then among the rest."""

@@ -1,10 +1,11 @@
-"""Finding the lists' own references in what a language model was built from.
+"""Finding the lists' own references in what a language model was built from, or hotwords were taken from.
 
 A model that has seen a list's reference picks it out, which it can never do for a new list.
 """
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from secondpass._base.folds import make_folds
+from secondpass._base.ragged import spread
+from secondpass._base.scripts import HAN, KANA, SOUTHEAST_ASIAN
 from secondpass._base.texts import Texts
 from secondpass._base.types import Floats, Ints
 from secondpass._core import scorers as core
@@ -20,6 +23,7 @@ from secondpass._scorers.spelling import bare
 N_BLOCKS = 10
 LEAST_WORDS = 6  # a shorter reference turns up by chance, so it counts only as a line of its own
 _LEAST_LISTS = 20  # to judge a model by
+_UNSPACED_PAIR = re.compile(f"(?=([{HAN}{KANA}{SOUTHEAST_ASIAN}]{{2}}))")
 
 
 class Block(NamedTuple):
@@ -91,3 +95,53 @@ def _novel(references: Sequence[str], length: int) -> Ints:
 
     counts = Counter(ngram for text in set(references) for ngram in ngrams(text))
     return np.flatnonzero([any(counts[ngram] == 1 for ngram in ngrams(text)) for text in references])
+
+
+class Occurrences(NamedTuple):
+    """How some phrases occur in a set of references."""
+
+    n_phrases: int
+    n_found: int
+    n_once: int  # those that only one reference has
+    n_strays: int  # those of the last that are also a wrong word in another list's candidates
+    n_rare_words: int  # the words, among the phrases or not, that only one reference has
+
+    @property
+    def fit_too_well(self) -> bool:
+        """Phrases that were chosen blindly, and of which many occur just once, include many that never do."""
+        n_absent = self.n_phrases - self.n_found
+        return self.n_once >= max(_LEAST_LISTS, self.n_found / 4, 4 * n_absent)
+
+    @property
+    def are_ordinary_words(self) -> bool:
+        """The names that are known before a call may all occur in it too. But they are few among its rare
+        words, or else so unusual that the first pass proposes them nowhere else."""
+        return self.n_once >= self.n_rare_words / 4 and self.n_strays >= self.n_once / 50
+
+
+def occurrences_of(phrases: Texts, references: Texts, candidates: Texts, offsets: Ints) -> Occurrences:
+    """All are without case and punctuation. Lists with the same reference count as one."""
+    distinct = Texts.of(list(dict.fromkeys(filter(None, phrases))))
+    numbers = {text: number for number, text in enumerate(dict.fromkeys(references))}
+    owners = np.array([numbers[text] for text in references], dtype=np.int64)
+    found, homes = _found_in(distinct, references, owners)
+    n_homes = np.bincount(found, minlength=len(distinct))
+    is_once = n_homes[found] == 1
+    proposed, places = _found_in(distinct.take(found[is_once]), candidates, spread(owners, offsets))
+    strays = np.unique(proposed[places != homes[is_once][proposed]])
+    # In a script without spaces, pairs of characters stand in for words.
+    words = Counter(word for text in numbers for word in {*text.split(), *_UNSPACED_PAIR.findall(text)})
+    return Occurrences(
+        len(distinct),
+        int((n_homes > 0).sum()),
+        int(is_once.sum()),
+        len(strays),
+        list(words.values()).count(1),
+    )
+
+
+def _found_in(phrases: Texts, texts: Texts, owners: Ints) -> tuple[Ints, Ints]:
+    """Each distinct pair of a phrase and the owner of a text that has it."""
+    phrase, first, last = core.find_passages(phrases, texts, 1)[:, :3].T
+    pairs = np.unique(np.stack([phrase, owners[first]], axis=1)[first == last], axis=0)
+    return pairs[:, 0], pairs[:, 1]
