@@ -34,6 +34,9 @@ def fused(*texts, **options):
         (["", "the boat", "the boat"], "the boat"),
         (["", "", "uh"], ""),
         (["", " "], ""),
+        (["the boat left", "", "!!!"], ""),
+        (["the boat left", "the boat left", "!!!"], "the boat left"),
+        (["👍", "👍", "ok"], "👍"),
         ([], ""),
         (["Only  one, as-is."], "Only  one, as-is."),
         (["a b", "x y", "x y"], "x y"),
@@ -132,3 +135,9 @@ def test_unordered_candidates_keep_their_weights():
         texts, scores = zip(*order, strict=True)
         lists = sp.Lists.from_texts([texts], score=[scores], ordered=False)
         assert sp.fuse(lists, weights="posterior") == ["a b"]
+
+
+def test_only_ordered_lists_give_a_tie_to_the_earlier_candidate():
+    both_ways = [["a boat", "a goat"], ["a goat", "a boat"]]
+    assert sp.fuse(sp.Lists.from_texts(both_ways)) == ["a boat", "a goat"]
+    assert len(set(sp.fuse(sp.Lists.from_texts(both_ways, ordered=False)))) == 1

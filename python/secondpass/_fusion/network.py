@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,6 +21,7 @@ from secondpass._metrics import MetricOptions
 
 NOTHING = -1  # the form of the option to say nothing at a place
 _TRUST_POWER = 4
+_LETTER = re.compile(r"\w")
 _WORTH_OF_NOTHING = 0.85  # in a close vote: a word is more often missed than made up
 
 
@@ -151,13 +153,27 @@ class Network:
 
         An option with more than half of the weight wins. Elsewhere, candidates that are far from the rest of
         their list count for less, so that junk does not decide, and so do words of low stated confidence.
+        If most of the weight is on candidates that are empty or mere punctuation, no word wins.
         """
         has_majority = self.over_voters(weights).round(9) > 0.5
         support = self.over_voters(self.trust(weights))
         support[self.option_forms == NOTHING] *= _WORTH_OF_NOTHING
         if self.stated_confidences is not None:
             support *= (1 + self.stated_confidences) / 2
+        outvoted = self._outvoted_by_silence(weights)
+        last = self.option_offsets[self.option_places[outvoted] + 1] - 1
+        support[outvoted] = -1
+        support[last[self.option_forms[last] == NOTHING]] = 1
         return best_rows(support.round(9) + has_majority, self.option_offsets)
+
+    def _outvoted_by_silence(self, weights: Floats) -> Ints:
+        """Without this, "!!!" would split the vote against the one word that it is aligned with."""
+        has_letter = np.array([bool(_LETTER.search(form)) for form in self.words.lexicon.form_texts], bool)
+        is_word = has_letter[self.words.forms]
+        is_silent = np.bincount(self.word_rows, is_word, self.offsets[-1]) == 0
+        is_outvoted = over_lists(np.add, weights * is_silent, self.offsets).round(9) > 0.5
+        options: Ints = self.word_options[is_word & is_outvoted[self.word_rows]]
+        return options
 
     def choice_of_words(self, words: Ints) -> Ints:
         """The choice of the given words, and of nothing elsewhere. Those must be options."""
