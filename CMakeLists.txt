@@ -26,12 +26,16 @@ option(SECONDPASS_UNITY "Compile each folder as one unit" ${by_default})
 foreach(source IN LISTS core_sources binding_sources)
   get_filename_component(folder ${source} DIRECTORY)
   get_filename_component(folder ${folder} NAME)
-  if(NOT source MATCHES "_templates.cpp$")  # these all have the same two functions
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
-  endif()
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 
-add_library(core STATIC ${core_sources})
+set(PYBIND11_FINDPYTHON ON)
+find_package(pybind11 CONFIG REQUIRED)
+
+# The bindings take longest, so they must not wait until last, when the other cores would be idle. Ninja starts
+# with the longest chain of steps, and an object library, unlike a static one, adds no step.
+pybind11_add_module(_core ${binding_sources})
+add_library(core OBJECT ${core_sources})
 target_include_directories(core PUBLIC cpp)
 target_link_libraries(core PUBLIC Threads::Threads)
 
@@ -49,9 +53,6 @@ if(SECONDPASS_SANITIZE)
   target_link_options(core PUBLIC -fsanitize=${SECONDPASS_SANITIZE})
 endif()
 
-set(PYBIND11_FINDPYTHON ON)
-find_package(pybind11 CONFIG REQUIRED)
-pybind11_add_module(_core ${binding_sources})
 target_link_libraries(_core PRIVATE core)
 set_target_properties(core _core PROPERTIES UNITY_BUILD "${SECONDPASS_UNITY}" UNITY_BUILD_MODE GROUP)
 if(NOT MSVC AND NOT SECONDPASS_SANITIZE)

@@ -74,7 +74,7 @@ void add_rule_edges(const Tree& tree, const Node& phrase, FeatureSink& sink) {
   count(kLength, finely_binned(phrase.length()));
 }
 
-uint64_t signature(const Tree& tree, const Node& phrase) {
+uint64_t attachment_signature(const Tree& tree, const Node& phrase) {
   Key key;
   key << phrase.label << subtree_of(tree.leaf_at(phrase.start - 1)) << subtree_of(tree.leaf_at(phrase.end))
       << static_cast<uint64_t>(phrase.head_position[kSemantic])
@@ -88,7 +88,7 @@ uint64_t signature(const Tree& tree, const Node& phrase) {
   return key.value();
 }
 
-void extract(const Tree& tree, const Node& phrase, FeatureSink& sink) {
+void extract_attachment(const Tree& tree, const Node& phrase, FeatureSink& sink) {
   const Node* previous = nullptr;
   for (const Node* child : phrase.children) {
     if (!child->is_head(kSemantic) && !child->is_punctuation) add_attachment(phrase, *child, sink);
@@ -100,6 +100,6 @@ void extract(const Tree& tree, const Node& phrase, FeatureSink& sink) {
 
 }  // namespace
 
-const TemplateGroup kAttachmentTemplates{signature, extract};
+const TemplateGroup kAttachmentTemplates{attachment_signature, extract_attachment};
 
 }  // namespace secondpass

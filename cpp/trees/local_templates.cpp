@@ -59,7 +59,7 @@ void spell_child(Out& out, const Node& child, unsigned annotations) {
   }
 }
 
-uint64_t signature(const Tree&, const Node& phrase) {
+uint64_t local_tree_signature(const Tree&, const Node& phrase) {
   Key key;
   spell_phrase(key, phrase, kParent | kEmbedding | kRole);
   for (const Node* child : phrase.children) {
@@ -71,7 +71,7 @@ uint64_t signature(const Tree&, const Node& phrase) {
   return key.value();
 }
 
-void extract(const Tree&, const Node& phrase, FeatureSink& sink) {
+void extract_local_tree(const Tree&, const Node& phrase, FeatureSink& sink) {
   for (const Variant& rule : kRules) {
     sink.add(rule.name, [&](auto& out) {
       spell_phrase(out, phrase, rule.annotations);
@@ -103,6 +103,6 @@ void extract(const Tree&, const Node& phrase, FeatureSink& sink) {
 
 }  // namespace
 
-const TemplateGroup kLocalTreeTemplates{signature, extract};
+const TemplateGroup kLocalTreeTemplates{local_tree_signature, extract_local_tree};
 
 }  // namespace secondpass

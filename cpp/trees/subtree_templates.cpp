@@ -4,25 +4,26 @@
 namespace secondpass {
 namespace {
 
-enum class Words { none, function, all };
+enum class KeptWords { none, function, all };
 
 struct NGramTree {
   Symbol name;
   int32_t width;
-  Words words;
+  KeptWords words;
 };
 
 constexpr NGramTree kNGramTrees[] = {
-    {Symbol("NGramTree:2"), 2, Words::none},
-    {Symbol("NGramTree:2+words"), 2, Words::all},
-    {Symbol("NGramTree:3+function"), 3, Words::function},
+    {Symbol("NGramTree:2"), 2, KeptWords::none},
+    {Symbol("NGramTree:2+words"), 2, KeptWords::all},
+    {Symbol("NGramTree:3+function"), 3, KeptWords::function},
 };
 
 // The part of `node` that lies above the leaves [first, last), given that it holds one of them.
 template <class Out>
-void spell_fragment(Out& out, const Node& node, int32_t first, int32_t last, Words words) {
+void spell_fragment(Out& out, const Node& node, int32_t first, int32_t last, KeptWords words) {
   out << kOpen << node.label;
-  if (node.is_leaf() && (words == Words::all || (words == Words::function && node.is_function_word))) {
+  if (node.is_leaf() &&
+      (words == KeptWords::all || (words == KeptWords::function && node.is_function_word))) {
     out << word_of(&node);
   }
   auto child = std::partition_point(node.children.begin(), node.children.end(),
@@ -59,11 +60,11 @@ constexpr HeadTree kHeadTrees[] = {
     {Symbol("HeadTree:semantic+word"), kSemantic, true},
 };
 
-uint64_t signature(const Tree&, const Node& phrase) {
+uint64_t subtree_signature(const Tree&, const Node& phrase) {
   return mix(phrase.subtree + phrase.is_head(kSyntactic) + 2 * phrase.is_head(kSemantic));
 }
 
-void extract(const Tree& tree, const Node& phrase, FeatureSink& sink) {
+void extract_subtree(const Tree& tree, const Node& phrase, FeatureSink& sink) {
   add_ngram_trees(phrase, sink);
   add_head_trees(phrase, sink);
   add_parallelism(tree, phrase, sink);
@@ -88,6 +89,6 @@ void add_head_trees(const Node& node, FeatureSink& sink) {
   }
 }
 
-const TemplateGroup kSubtreeTemplates{signature, extract};
+const TemplateGroup kSubtreeTemplates{subtree_signature, extract_subtree};
 
 }  // namespace secondpass
