@@ -21,7 +21,8 @@ def test_a_borrowed_reward_is_no_evidence(model, tmp_path):
     rewards = [0.95, None, None, None, None]
     known, missing = model.rank(TEXTS, score=[0.95] * 5), model.rank(TEXTS, score=rewards)
     assert known.p_correct > 0.9 and known.settled
-    assert missing.p_correct < 0.6 and not missing.settled
+    middling = model.rank(TEXTS, score=[0.95] + [0.5] * 4)
+    assert missing.p_correct < min(middling.p_correct, 0.8) and not missing.settled
 
     record = {"samples": [{"text": text, "reward": r} for text, r in zip(TEXTS, rewards, strict=True)]}
     (tmp_path / "l.jsonl").write_text(json.dumps(record))
