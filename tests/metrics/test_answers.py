@@ -24,17 +24,45 @@ from secondpass._metrics.answers.numerals import last_number
         ("1800", ["1,800", "$1,800.00", "1{,}800", r"1,\!800", r"\boxed{1\,800}", "1\u202f800"]),
         ("0.5", [".5", "0.50", "1/2", r"\frac{1}{2}", r"so \dfrac{2}{4}.", "5e-1"]),
         ("-3", ["-3", "-$3", "$-3", "x = −3", "(-3.0)", r"-\frac{6}{2}", r"\frac{-6}{2}"]),
-        ("4", ["3-4", "1,2,4", "pages 3 - 4", "COVID-4", "wait...4", "(1+2)-4"]),
+        ("4", ["3-4", "3–4", "1, 2, 4", "pages 3 - 4", "COVID-4", "wait...4", "(1+2)-4"]),
         ("0", ["-0", "0.0"]),
         ("1/3", ["2/6"]),
         ("1/0", ["1/0"]),
-        ("2345", ["1,2345"]),
+        ("25", ["25 m^2", "25 m²", "25 cm2", r"25\text{ cm}^{2}", "25 m/s^2", r"25^\circ", "5^2 = 25"]),
+        ("-5", ["It is –5", "－5", "答案是-5。"]),
+        ("3.5", ["3,5", "3,50 €", "3{,}5", "3 1/2", "3½", r"3\frac{1}{2}", "３．５", "0.35 × 10^1"]),
+        ("100000", ["1,00,000", "100 000", "100'000", "100.000,00", "100 thousand", r"1 \times 10^{5}"]),
+        ("3:30", ["at 3:30 pm", "03:30"]),
         ("12345678901234567890123", ["12,345,678,901,234,567,890,123"]),
         ("", ["", "none", "x²"]),
     ],
 )
 def test_the_last_number_has_one_spelling(expected, texts):
     assert [last_number(text) for text in texts] == [expected] * len(texts)
+
+
+def test_different_values_are_never_equal():
+    texts = [
+        *(
+            "5",
+            "–5",
+            "3,5",
+            "7,5",
+            "(3,5)",
+            "1,2,5",
+            "3,2,5",
+            "5 million",
+            "3:30",
+            "4:30",
+            "30",
+            "1 000",
+            "2 000",
+        ),
+        *("0", "1,00,000", "1 1/2", "2 1/2", "1/2", "2^5", "3^5", "5²", "2 x 10^5", "1/2/2020", "1/2/2021"),
+        *(r"\sqrt{5}", r"2\sqrt{5}", r"5\pi", r"\frac{\pi}{5}", r"\frac{\sqrt{2}}{5}", "1.2.5", "2.2.5"),
+    ]
+    found = [last_number(f"It is {text}.") for text in texts]
+    assert all(found) and len(set(found)) == len(texts)
 
 
 @given(st.decimals(-(10**12), 10**12, places=4), st.text("ab 1.,\n", max_size=80))
@@ -61,7 +89,9 @@ def test_the_last_box(text, expected):
 def test_endless_repetitions_are_read_to_the_end():
     assert last_boxed(r"\boxed{1}" + r"\boxed{" * 50_000) == "1"
     assert last_number("9" * 100_000) == "9" * 100_000
-    assert last_number("1," * 50_000 + "2") == "2"
+    assert last_number("1, " * 50_000 + "2") == "2"
+    assert last_number("11," * 50_000 + "2") == "11," * 50_000 + "2"
+    assert last_number("7" + " m^2" * 50_000) == "7"
 
 
 def test_number_compares_values_where_the_pattern_says():
