@@ -103,3 +103,22 @@ def test_an_end_token_that_the_model_chose_is_scored(model, tokenizer, generate,
     assert (output.sequences == END).any()
     lists = sp.Lists.from_generate(output, tokenizer, list_size=8, stop_strings=stop_strings)
     assert lists.score == own_scores(model, output)
+
+
+@pytest.mark.parametrize("search", [{"num_beams": 4}, {"do_sample": True}])
+def test_a_list_size_that_splits_an_input(generate, tokenizer, search):
+    with pytest.warns(sp.DataWarning, match="list_size is too small"):
+        sp.Lists.from_generate(
+            generate(output_logits=True, output_scores=True, **search), tokenizer, list_size=2
+        )
+
+
+def test_a_list_size_that_joins_inputs_whose_prompts_are_not_shown(model, tokenizer):
+    prompts = torch.tensor([[1, 2, 3], [7, 8, 9]])
+    ask = {"return_dict_in_generate": True, "output_logits": True, "max_new_tokens": 5, "pad_token_id": END}
+    torch.manual_seed(0)
+    output = model.generate(prompts, do_sample=True, num_return_sequences=2, **ask)
+    output.sequences[:, :3] = END  # as from an encoder-decoder model
+    assert len(sp.Lists.from_generate(output, tokenizer, list_size=2)) == 2
+    with pytest.warns(sp.DataWarning, match="mix several inputs"):
+        sp.Lists.from_generate(output, tokenizer, list_size=4)

@@ -79,8 +79,19 @@ def test_references_meet_a_shuffled_batch(read, write):
     for lines in (["2", "0", "1"], ["2 boats", "a goat", "rain"], ["1 boat", "2 goats", "rain"]):
         expected = [(line,) for line in lines]
         assert read(*records, references=write("ref", *lines)).references == expected
-        assert sp.Lists.from_responses(records, references=lines).references == expected
+        with pytest.warns(sp.DataWarning, match="sorted by custom_id, but the references were not"):
+            assert sp.Lists.from_responses(records, references=lines).references == expected
     assert read(*records, references=write("ref", "1 b", "0 a", "2 c")).references == [("a",), ("b",), ("c",)]
+
+
+@pytest.mark.parametrize("name", ["sources", "references", "ids"])
+def test_what_goes_with_a_sorted_batch_by_position_is_in_doubt(name):
+    records = [in_batch(key, chat(key)) for key in ("r10", "r2")]
+    with pytest.warns(sp.DataWarning, match=f"the {name} were not"):
+        sp.Lists.from_responses(iter(records), **{name: ["ten", "two"]})
+    by_id = sp.Lists.from_responses(records, **{name: {"r10": "ten", "r2": "two"}})
+    in_order = sp.Lists.from_responses(records[::-1], **{name: ["two", "ten"]})
+    assert getattr(by_id, name) == getattr(in_order, name)
 
 
 def test_ids_that_show_no_order(read, write):

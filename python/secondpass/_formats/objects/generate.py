@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from secondpass._lists.lists import Lists
 
 _ADVICE = "Call generate with return_dict_in_generate=True and output_logits=True"
 _ROUNDING = 2e-3
+_OTHER_INPUT = 1.0  # a difference of logits that is beyond the rounding of half precision
 
 
 def from_generate(
@@ -72,6 +74,9 @@ def _records(
         lengths = sample_lengths(sequences, processed or steps, tokenizer, ends, stops)
         rows = np.where(np.arange(n_steps) < lengths[:, None], np.arange(len(sequences))[:, None], -1)
 
+    if not from_whisper:
+        _check_list_size(steps[0], rows[:, 0], list_size)
+
     scores = None
     if logits:
         scores = _summed(logits, rows, tokens, normalise=True).tolist()
@@ -91,6 +96,24 @@ def _records(
     for first in range(0, len(texts), list_size):
         part = slice(first, first + list_size)
         yield {"candidates": texts[part], "scores": scores and scores[part], "ordered": is_beam}
+
+
+def _check_list_size(step: Any, rows: Ints, list_size: int) -> None:
+    """Sequences for one input have the same values at the first step, even where the prompt is not shown."""
+    if step[0].isfinite().sum() < 2:  # a forced token shows nothing
+        return
+    firsts, lasts = rows[::list_size].tolist(), rows[list_size - 1 :: list_size].tolist()
+    repeats = [step[a].allclose(step[b], atol=_ROUNDING) for a, b in pairwise(firsts)]
+    if repeats and 2 * sum(repeats) >= len(repeats):
+        warn(
+            f"lists of {list_size} that follow one another are for the same input. "
+            "Unless you repeated the inputs, list_size is too small: it must be num_return_sequences"
+        )
+    if any(
+        (step[a] - step[b]).nan_to_num(0, 0, 0).abs().max() > _OTHER_INPUT
+        for a, b in zip(firsts, lasts, strict=True)
+    ):
+        warn(f"a list of {list_size} seems to mix several inputs. list_size must be num_return_sequences")
 
 
 def _temperature(processed: Sequence[Any]) -> float | None:

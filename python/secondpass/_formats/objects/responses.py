@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
 
-from secondpass._base.errors import InputError, some
+from secondpass._base.errors import InputError, excerpt, some, warn
+from secondpass._formats.assemble.requests import are_numbered
 from secondpass._formats.base import Ids
 from secondpass._formats.objects.base import read_batches, with_companions
 from secondpass._formats.options import ReadOptions
@@ -15,6 +16,7 @@ from secondpass._formats.records.base import Record
 from secondpass._formats.records.producers import VLLM
 from secondpass._formats.records.records import lists_of_records
 from secondpass._formats.records.roles import RecordError, as_object
+from secondpass._formats.text.files import natural_order
 from secondpass._lists.lists import Lists
 
 _SAMPLES = "responses for one input"
@@ -55,7 +57,8 @@ def from_responses(
     )
     if is_one or hasattr(responses, "choices") or not isinstance(responses, Iterable):
         responses = [responses]
-    plain = (_plain(response, _RESPONSE) for response in responses)
+    given_ids: list[str] = []
+    plain = _noting_ids((_plain(response, _RESPONSE) for response in responses), given_ids)
     records = ({_SAMPLES: each} if isinstance(each, list) else each for each in plain)
     ahead: list[Any] = [next(records, {})]
     first = ahead[0] if isinstance(ahead[0], Mapping) else {}
@@ -65,9 +68,29 @@ def from_responses(
     numbered = enumerate(records if ahead == [{}] else chain(ahead, records))
     batches = lists_of_records(numbered, "responses", options, producer)
     lists = read_batches(batches, "responses", Ids.NAMES if "custom_id" in first else Ids.POSITIONS, options)
+    companions = {"sources": sources, "references": references, "ids": ids}
+    by_position = [name for name, each in companions.items() if not isinstance(each, Mapping | None)]
+    was_sorted = are_numbered(given_ids) or list_size is not None
+    if by_position and was_sorted and given_ids != sorted(given_ids, key=natural_order):
+        warn(
+            f"the batch's results were sorted by custom_id, but the {' and '.join(by_position)} were not. "
+            "They are paired wrongly if you gave them in the order of the results. To be sure, give "
+            f"dictionaries by id, as in {by_position[0]}={{{excerpt(lists.ids[0])}: ...}}"
+        )
     return with_companions(
-        lists, _by_id(sources, lists, "sources"), _by_id(references, lists, "references"), ids
+        lists,
+        _by_id(sources, lists, "sources"),
+        _by_id(references, lists, "references"),
+        _by_id(ids, lists, "ids"),
     )
+
+
+def _noting_ids(responses: Iterable[Any], ids: list[str]) -> Iterator[Any]:
+    """The same responses. Each `custom_id` is added to `ids` as it passes."""
+    for response in responses:
+        if isinstance(response, Mapping) and "custom_id" in response:
+            ids.append(str(response["custom_id"]))
+        yield response
 
 
 def _by_id(values: Any, lists: Lists, what: str) -> Any:
