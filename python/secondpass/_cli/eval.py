@@ -21,7 +21,7 @@ from secondpass._formats.assemble.judgements import on_shared_queries, with_judg
 from secondpass._formats.hypotheses import reference_order, utterance_ids
 from secondpass._formats.readers.trec import read_qrels
 from secondpass._formats.text.files import InputFile, parse_number
-from secondpass._judging.evaluate import Evaluation, evaluate_lists
+from secondpass._judging.evaluate import Evaluation, aligned, evaluate_lists
 from secondpass._judging.judge import with_holm_correction
 from secondpass._judging.verdict import Verdict, heading, reason
 from secondpass._lists.lists import Details, Lists, Origin
@@ -111,6 +111,10 @@ def command(
     systems = [select(system, reference_order(system)) for system in systems]
     if other is not None and qrels is not None:
         *systems, other = on_shared_queries([*systems, other])
+    elif qrels is not None:
+        systems = on_shared_queries(systems)
+    else:
+        systems[1:] = [aligned(system, systems[0], "the system") for system in systems[1:]]
     ids = utterance_ids(systems[0], refs[0] if refs else None, reading)
     keys = read_groups(groups, group_by, ids, len(ids))
     evaluations = [

@@ -132,7 +132,7 @@ def evaluate_lists(
         raise InputError("there are no outputs to score")
     systems = [fill_empty(outputs)]
     if baseline is not None:
-        systems.append(fill_empty(_aligned(baseline, outputs)))
+        systems.append(fill_empty(aligned(baseline, outputs, "the baseline")))
 
     numbers = group_numbers(outputs, groups)
     n_changed, details, problems = None, {}, []
@@ -182,24 +182,24 @@ def evaluate_lists(
     )
 
 
-def _aligned(baseline: Lists, outputs: Lists) -> Lists:
-    """The baseline's lists in the outputs' order: by id, or by position where either is only numbered."""
-    if len(baseline) != len(outputs):
+def aligned(lists: Lists, outputs: Lists, what: str) -> Lists:
+    """Another system's lists in the outputs' order: by id, or by position where either is only numbered."""
+    if len(lists) != len(outputs):
         raise InputError(
             f"there are {len(outputs):,} outputs{_in_file(outputs)}, "
-            f"but the baseline has {len(baseline):,}{_in_file(baseline)}"
+            f"but {what} has {len(lists):,}{_in_file(lists)}"
         )
-    ids, theirs = list(outputs.ids), list(baseline.ids)
+    ids, theirs = list(outputs.ids), list(lists.ids)
     if ids == theirs:
-        return baseline
+        return lists
     places = {key: place for place, key in enumerate(theirs)}
     if len(places) == len(ids) and places.keys() == set(ids):
-        return select(baseline, np.array([places[key] for key in ids], dtype=np.int64))
+        return select(lists, np.array([places[key] for key in ids], dtype=np.int64))
     if list(map(str, range(len(ids)))) in (ids, theirs):
-        return baseline
+        return lists
     ours, other = next(pair for pair in zip(ids, theirs, strict=True) if pair[0] != pair[1])
     raise InputError(
-        f"the baseline{_in_file(baseline)} is not for the same inputs: "
+        f"{what}{_in_file(lists)} is not for the same inputs: "
         f"it has the id {other!r} where the outputs have {ours!r}"
     )
 

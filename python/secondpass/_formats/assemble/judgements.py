@@ -49,7 +49,7 @@ def on_shared_queries(runs: Sequence[Lists]) -> list[Lists]:
     places = [{query: number for number, query in enumerate(run.ids)} for run in runs]
     is_shared = {query: all(query in own for own in places) for query in queries}
     if not any(is_shared.values()):
-        raise InputError("the runs and the baseline have no judged query in common")
+        raise InputError("the runs have no judged query in common")
     if others := [query for query in queries if not is_shared[query]]:
         warn(f"{some(others)} of the {len(queries):,} queries are not in every run: left out for all of them")
     return [

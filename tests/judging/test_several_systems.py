@@ -1,0 +1,28 @@
+"""All the rows of one table are scored on the same inputs."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+
+@pytest.mark.parametrize("runs", [("whole.run", "part.run"), ("part.run", "whole.run")])
+def test_runs_are_scored_on_the_queries_that_all_have(cli, runs):
+    Path("qrels").write_text("q1 0 d1 1\nq2 0 d1 1\n")
+    Path("part.run").write_text("q1 Q0 d1 1 2 x\n")
+    Path("whole.run").write_text("q2 Q0 d9 1 2 x\nq1 Q0 d1 1 2 x\n")
+
+    def scores(*options):
+        result = cli("eval", *runs, "--qrels=qrels", "--metric=mrr", "--json", *options)
+        return [(each["n_lists"], each["score"]) for each in json.loads(result.stdout)["systems"]]
+
+    assert scores() == [(1, 100), (1, 100)]
+    assert scores("--allow-missing") == [(2, 50), (2, 50)]
+
+
+@pytest.mark.parametrize(("ids", "cause"), [("a", "has 1 in two.jsonl"), ("ac", "not for the same inputs")])
+def test_other_outputs_must_be_for_the_same_inputs(cli, ids, cause):
+    for name, keys in (("one.jsonl", "ab"), ("two.jsonl", ids)):
+        records = ({"id": key, "reference": key, "candidates": ["a"]} for key in keys)
+        Path(name).write_text("\n".join(map(json.dumps, records)))
+    assert cause in cli("eval", "one.jsonl", "two.jsonl", "--metric=exact", status=2).stderr
