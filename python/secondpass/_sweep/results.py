@@ -99,7 +99,10 @@ def _scores(results: Results, name: str, *, first: bool) -> Table:
                 f"{row.name}: deviation {summary['deviation']:.2f}, range {low:.2f} to {high:.2f}; "
                 "the p-value is the median run's."
             )
-    notes.append(f'The row chosen on the dev lists is "{results.rows[results.best].name}".')
+    notes.append(
+        f'The row chosen on the dev lists is "{results.rows[results.best].name}". '
+        "A later row is chosen only if it is clearly better there."
+    )
     notes.append(
         f"P-values are by stratified shuffling, not corrected for the number of rows.\n"
         f"Signature: {verdict.signature}"
@@ -130,7 +133,7 @@ def sweep_report(title: str, sweep: Sweep, results: Results) -> Report:
         shown_note = f'These, and the learned curves, are for the row "{shown.recipe.name}"'
         if shown is not best:
             shown_note += (
-                ". It is the best of the rows plotted above, and not the one that the table highlights"
+                ". The dev lists chose it among the rows plotted above; the table highlights another"
             )
         report = replace(
             report,
