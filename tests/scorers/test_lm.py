@@ -35,7 +35,7 @@ def test_mistakes_are_found_before_a_model_is_needed(cli, monkeypatch):
     assert "already have" in cli("score", "lists", "--lm", "./m", "--name", "LM", status=2).stderr
     assert "one word" in cli("score", "lists", "--lm", "./m", "--name", "my lm", status=2).stderr
     assert "no option 'context=x'" in cli("score", "lists", "--scorer", "lm:./m,context=x", status=2).stderr
-    assert 'pip install ".[lm]"' in cli("score", "lists", "--lm", "./m", status=2).stderr
+    assert 'pip install "secondpass[lm]"' in cli("score", "lists", "--lm", "./m", status=2).stderr
     for kind in ("lm", "classifier", "embedding", "spans"):
         with pytest.raises(ImportError, match="'lm' extra"):
             sp.Reranker(scorers=[f"{kind}:./m"])
@@ -214,3 +214,26 @@ def test_a_template_that_refuses_is_a_clear_error(tmp_path):
     )
     with pytest.raises(sp.InputError, match="no system turn"):
         column(f"lm:{tmp_path}", [["a"]], sources=["b"])
+
+
+@models
+def test_a_type_of_model_that_is_never_causal_is_refused_plainly(cli):
+    from transformers import DistilBertConfig
+
+    Path("lists").write_text(MOSES)
+    tiny_models.causal("m")
+    DistilBertConfig().save_pretrained("m")
+    assert "it is not a causal language model" in cli("score", "lists", "--lm", "m", status=2).stderr
+
+
+@models
+def test_a_full_stop_is_restored_only_where_punctuation_is_lacking(tmp_path):
+    model, _ = tiny_models.causal(tmp_path)
+    network = runner._loaded(CausalModel, Checkpoint.find(str(tmp_path)), "cpu")
+    texts = ["the boat left", "the boat left.", "the boat left?", 'the boat "left!"']
+    written = [network.in_case(text, "restore") for text in ["the boat left.", *texts[1:]]]
+    expected = [sum(token_scores(model, [0, *network.tokens(text)])) for text in written]
+    assert column(f"lm:{tmp_path},case=restore", [texts]) == pytest.approx(expected, rel=1e-4)
+    assert network._prompt("", "a boat.\nit left", "restore") == network._prompt(
+        "", "a boat\nit left.", "restore"
+    )

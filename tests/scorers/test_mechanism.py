@@ -100,3 +100,16 @@ def test_a_budget_covers_the_training_without_a_scorer(trained):
     model = sp.Reranker(metric="wer", learner="maxent", scorers=["hotwords:names.txt"], budget=12)
     assert model.fit(misheard_names(60)[0]).verdict.scorers[0].gain is None
     assert "the budget left no fits" in str(model.verdict)
+
+
+def test_a_tilde_after_a_colon_or_an_equals_sign_is_the_home_folder(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "lists").write_text("0 ||| a b ||| -1\n0 ||| a c ||| -2\n")
+    (tmp_path / "text").write_text("a b\n")
+    (tmp_path / "values").write_text("1\n2\n")
+    command = ["score", "lists", "--scorer", "ngram:~/text", "--scorer", "hotwords:~/text"]
+    written = cli(*command).stdout
+    assert "Ngram=" in written
+    assert "Hotwords= 1" in written
+    assert sp.read("~/lists", features={"mine": "~/values"}).features["mine"].tolist() == [1, 2]
+    assert "is also an input" in cli(*command, "-o", "text", status=2).stderr

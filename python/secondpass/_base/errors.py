@@ -55,7 +55,8 @@ def import_extra(module: str, extra: str) -> ModuleType:
     except ImportError as error:
         raise ImportError(
             f"this needs {module}, which comes with the {extra!r} extra. "
-            f'In a checkout of secondpass, run: pip install ".[{extra}]"'
+            f'In the environment where secondpass is installed, run: pip install "secondpass[{extra}]" '
+            f'(or, in a checkout, pip install ".[{extra}]")'
         ) from error
 
 

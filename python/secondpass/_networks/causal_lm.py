@@ -7,6 +7,7 @@ prefix tree, in which a token attends to its ancestors only and has its depth as
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from typing import Any
@@ -22,16 +23,21 @@ from secondpass._networks.prefix_trees import Tree, Window, plant, tree_batches
 _LONGEST_WINDOW = 4096  # a window's logits take its length times the vocabulary
 _TREE_SIZES = (256, 1024, 2048)  # attention costs the square, so the larger are for long prompts
 _PLACEHOLDER = "0123456789"  # stands for the reply in a chat template
+_FINAL_MARK = re.compile(r"""[.?!,;:…。？！，、؟।]["'”’»)\]」]* *$""")
+
+
+def _lacks_stop(text: str) -> bool:
+    return not _FINAL_MARK.search(text)
 
 
 class CausalModel(LanguageModel):
-    task = "causal-1"
+    task = "causal-2"
 
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
         super().__init__(checkpoint, device)
         if getattr(self.config, "activation_function", None) == "gelu_new":
             self.config.activation_function = "gelu_pytorch_tanh"  # the same formula, in one pass
-        self._model = self.load_model("AutoModelForCausalLM", "a language model")
+        self._model = self.load_model("AutoModelForCausalLM", "a causal language model, as GPT-2 is")
         self._context = self.context_length(_LONGEST_WINDOW)
         self._end = self.tokenizer.eos_token_id
         self._start = self._start_tokens()
@@ -58,8 +64,8 @@ class CausalModel(LanguageModel):
 
     def _make_prompt(self, source: str, earlier: str, case: str) -> tuple[list[int], int, bool]:
         """The tokens before a text, the token that ends it, and whether it needs a space before it."""
-        stop = "." if case == "restore" else ""
-        earlier = " ".join(self.in_case(text, case) + stop for text in earlier.splitlines() if text.strip())
+        texts = [self.in_case(text, case) for text in earlier.splitlines() if text.strip()]
+        earlier = " ".join(f"{text}." if case == "restore" and _lacks_stop(text) else text for text in texts)
         if source and self.tokenizer.chat_template:
             with self.loading():  # a template may refuse the turns
                 opening, end = self._chat(source)
@@ -83,7 +89,9 @@ class CausalModel(LanguageModel):
         prompt, end, needs_space = self._prompt(item.source, item.earlier, item.case)
         text = self.in_case(item.text, item.case)
         tokens = self.tokens(f" {text}" if needs_space and text[:1].strip() else text)
-        ending = self.tokens("a.")[-1:] if item.case == "restore" else [end]
+        ending = [end]
+        if item.case == "restore":
+            ending = self.tokens("a.")[-1:] if _lacks_stop(text) else []
         whole, first = [*prompt, *tokens, *ending], len(prompt)
         if first <= self._context:
             yield Window(whole[: self._context + 1], first, owner)

@@ -86,13 +86,18 @@ class Network:
     def load_model(self, auto_class: str, kind: str) -> Any:
         """`kind` says what the model should be, for the error if it lacks the weights of one."""
         with self.loading():
-            model, report = getattr(self.transformers, auto_class).from_pretrained(
-                self.folder,
-                config=self.config,
-                trust_remote_code=False,
-                use_safetensors=True,
-                output_loading_info=True,
-            )
+            try:
+                model, report = getattr(self.transformers, auto_class).from_pretrained(
+                    self.folder,
+                    config=self.config,
+                    trust_remote_code=False,
+                    use_safetensors=True,
+                    output_loading_info=True,
+                )
+            except ValueError as error:
+                if "Unrecognized configuration class" not in str(error):
+                    raise
+                raise ValueError(f"it is not {kind}: its type is {self.config.model_type}") from error
             reads_pooler = auto_class == "AutoModelForSequenceClassification"
             if missing := [key for key in report["missing_keys"] if reads_pooler or "pooler" not in key]:
                 raise ValueError(f"it is not {kind}: it lacks weights such as {min(missing)}")

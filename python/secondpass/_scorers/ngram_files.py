@@ -14,7 +14,7 @@ from secondpass._base.errors import InputError, warn
 from secondpass._base.texts import Texts
 from secondpass._base.types import StoredArray
 from secondpass._core import scorers as core
-from secondpass._formats.text.files import InputFile
+from secondpass._formats.text.files import InputFile, expand_home
 from secondpass._lists.places import locating
 from secondpass._scorers.spelling import caseless
 
@@ -75,6 +75,7 @@ def estimate(sentences: Texts, order: int, *, characters: bool) -> Ngrams:
 
 def check_readable(path: str) -> None:
     """Raises if the file is missing or binary. A pipe is left alone, since it can be read only once."""
+    path = expand_home(path)
     if path == "-" or Path(path).is_fifo():
         return
     with Path(path).open("rb") as file:

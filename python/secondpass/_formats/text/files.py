@@ -33,8 +33,8 @@ class InputFile:
 
     def __init__(self, path: PathArg, *, streamed: bool = False) -> None:
         self.streamed = streamed  # whether its lists are wanted in batches; if not, joining them is saved
-        self.path = os.fspath(path)
-        self.name = "<stdin>" if self.path == "-" else self.path
+        self.path = expand_home(path)
+        self.name = "<stdin>" if self.path == "-" else os.fspath(path)
         self.bare_name = _ARCHIVE_SUFFIX.sub("", Path(self.path).name)
         self._unread = self._read()
         self._seen: list[bytes] = []
@@ -125,12 +125,17 @@ def _split(block: bytes) -> list[str]:
     return text.removesuffix("\n").removesuffix("\r").split("\n") if text else []
 
 
+def expand_home(path: PathArg) -> str:
+    """A shell leaves the ~ alone in `ngram:~/text` and `lm=~/scores`."""
+    return os.path.expanduser(path)  # noqa: PTH111 (Path would tidy the rest, and fail for an unknown user)
+
+
 def as_paths(paths: Paths | None) -> list[str]:
     if paths is None:
         return []
     if hasattr(paths, "read"):
         raise TypeError("expected the path of a file, not an open file")
-    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    return [expand_home(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 
 def find_files(paths: Paths, *, streamed: bool = False) -> list[InputFile]:
