@@ -247,3 +247,25 @@ def test_the_commands_from_ctm_to_ctm(tmp_path, monkeypatch):
         word["systems"] == sorted(word["systems"]) and set(word["systems"]) <= set(SYSTEMS) for word in words
     )
     assert sum(word["systems"] == ["cat"] for word in words if word["word"] == "w0<b>") > 50
+
+
+def test_the_verdict_names_agreed_words_that_fusion_deletes(model):
+    assert "deletes" not in str(model.verdict)
+    references, texts = outputs(150, 0)
+    spoken = [[f"{a} two point five", f"{b} two point five", c] for a, b, c in texts]
+    lists = sp.Lists.from_texts(spoken, references=[f"{text} 25" for text in references], ordered=False)
+    verdict = str(sp.Reranker(fuse=True, **QUICK).fit(lists).verdict)
+    assert "words that most candidates agree on" in verdict
+    assert '"point" (' in verdict
+
+
+def test_the_report_says_which_figures_are_those_of_picking(cli):
+    references, texts = outputs(60, 0)
+    Path("ref").write_text("\n".join(references))
+    for name, lines in zip(SYSTEMS, zip(*texts, strict=True), strict=True):
+        Path(name).write_text("\n".join(lines))
+    Path("hot").write_text(WORDS[0])
+    command = "train ann bob cat --refs ref --metric wer --learner maxent --scorer hotwords:hot --fuse"
+    assert "(1 word or phrase)" in cli(*command.split(), "-o", "m", "--html", "page").stdout
+    for note in ("The oracle chooses perfectly.", "cost almost nothing."):
+        assert f"{note} This is about picking one whole candidate" in Path("page").read_text()

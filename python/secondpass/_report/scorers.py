@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from secondpass._fusion.methods import PICK
 from secondpass._judging.verdict import Verdict
 from secondpass._report.content import Table
+
+BEFORE_FUSION = "This is about picking one whole candidate, before any fusion."
 
 
 def scorer_tables(verdict: Verdict) -> list[Table]:
@@ -21,5 +24,7 @@ def scorer_tables(verdict: Verdict) -> list[Table]:
         "Training was repeated without each scorer, and judged on the same held-out lists. "
         "The time is that of this run, in which cached scores cost almost nothing."
     )
+    if PICK in verdict.alternatives:
+        note += f" {BEFORE_FUSION}"
     header = ["scorer", f"{verdict.metric} without it", "gain", "p-value", "time for each list"]
     return [Table("What each scorer added", header, rows, note=note)] if rows else []

@@ -19,6 +19,7 @@ from secondpass._report.content import Chart, Report, Series, Table
 from secondpass._report.explain import effects
 from secondpass._report.fusion import with_fusion
 from secondpass._report.samples import outlook_charts, size_chart
+from secondpass._report.scorers import BEFORE_FUSION
 from secondpass._training.baselines import Baseline
 from secondpass._training.corpus import Corpus
 from secondpass._training.list_sizes import ScoreAgainstN
@@ -97,14 +98,19 @@ def training_report(title: str, model: Model, training: Training, curve: ScoreAg
         training.baseline,
         model.verdict,
     )
+    sizes = report.oracle_curve if curve is None else size_chart(curve, metric)
     if training.fusion is not None:
         report = with_fusion(report, training, training.fusion)
+        tables = [table._replace(note=f"{table.note} {BEFORE_FUSION}".strip()) for table in tables]
+        if sizes is not None and curve is not None:
+            sizes = sizes._replace(note=f"{sizes.note} {BEFORE_FUSION}")
+        report = replace(report, importance_note=f"{report.importance_note} {BEFORE_FUSION}")
     tuned_on = validation.scoring.metric.title
     rounds = [Chart(f"Held-out {tuned_on} against rounds", series, "rounds", tuned_on)] if series else []
     return replace(
         report,
         tables=tables,
-        oracle_curve=report.oracle_curve if curve is None else size_chart(curve, metric),
+        oracle_curve=sizes,
         charts=[*outlook_charts(training.reliability), *rounds],
     )
 

@@ -7,7 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from secondpass._base.errors import excerpt
 from secondpass._core.lists import best_rows
+from secondpass._fusion.dropped import dropped_words
 from secondpass._fusion.methods import EDITS, PICK, PLACES, VOTE
 from secondpass._judging.changes import find_changes
 from secondpass._judging.judge import judge
@@ -18,11 +20,15 @@ from secondpass._training.fusion_audit import FusionAudit, Outputs, outputs_as_l
 from secondpass._training.procedure import Training
 from secondpass._training.verdicts import FORECAST, gain_on, would_do_as_well
 
+MANY_DROPPED, LEAST_DROPPED = 0.005, 20  # as a share of the words that most candidates have, and in number
+N_NAMED = 8
+
+_ORACLE = "It can beat the oracle, which only picks the best whole candidate of each list."
 REMARKS = {
     PICK: "Fusing was not clearly better than picking, so the model picks one candidate.",
     VOTE: "The model fuses by a plain vote at each word, as `secondpass fuse` does.",
-    PLACES: "The model fuses the candidates word by word. The oracle picks whole ones, so it is no limit.",
-    EDITS: "The model combines the candidates' edits. The oracle picks whole candidates, so it is no limit.",
+    PLACES: f"The model fuses the candidates word by word. {_ORACLE}",
+    EDITS: f"The model combines the candidates' edits. {_ORACLE}",
 }
 HINT = (
     "These lists pool several outputs. Try --fuse (in Python, fuse=True), which builds an output from the "
@@ -62,7 +68,7 @@ def fusion_verdict(
     totals = np.stack([outputs.counts.sum(axis=0) for outputs in audit.outputs.values()])
     scores = 100 * scoring.metric.sign * scoring.goodness(totals)
     alternatives = {**picking.alternatives, **dict(zip(audit.outputs, scores.tolist(), strict=True))}
-    remarks = [REMARKS[audit.method]]
+    remarks = [REMARKS[audit.method], *_on_dropped_words(training, audit)]
     if set(audit.chosen) != {audit.method}:
         remarks.append("Some folds chose otherwise, and the score is that of each fold's own choice.")
     if audit.confidence:
@@ -78,6 +84,22 @@ def fusion_verdict(
         remarks=(*picking.remarks, *remarks),
     )
     return verdict if set(audit.chosen) == {PICK} else _judged_anew(verdict, training, audit, n_train, keys)
+
+
+def _on_dropped_words(training: Training, audit: FusionAudit) -> list[str]:
+    """Where references have "2.58" for four spoken words, leaving those out lowers the error rate."""
+    n_agreed, counts = dropped_words(audit.output, np.concatenate(training.folds))
+    n_dropped = sum(counts.values())
+    if audit.method == PICK or n_dropped < max(LEAST_DROPPED, MANY_DROPPED * n_agreed):
+        return []
+    commonest = ", ".join(f"{excerpt(word)} ({count:,})" for word, count in list(counts.items())[:N_NAMED])
+    return [
+        f"Read some outputs: fusion deletes {n_dropped:,} words that most candidates agree on "
+        f"({n_dropped / n_agreed:.1%} of such words), most often {commonest}. If the references omit these "
+        "or write them another way, as with numbers in digits, deleting them improves the score but loses "
+        "what was said. If so, write references and candidates alike and train again, or use "
+        "`secondpass fuse`, which keeps such words."
+    ]
 
 
 def _judged_anew(
