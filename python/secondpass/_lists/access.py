@@ -19,7 +19,12 @@ def texts_of(lists: Lists, purpose: str) -> Texts:
 def log_score(lists: Lists, purpose: str) -> Floats:
     """The first-pass score in natural logarithms, higher being better."""
     if lists.score is None:
-        raise InputError(f"{purpose} needs the first-pass score, and these lists have none")
+        raise InputError(
+            f"{purpose} needs the first-pass score, and these lists have none. For samples it is the "
+            "reward, and a field that is null for every candidate counts as missing. Fill it in, name "
+            "another field with --field score=NAME, or give a file with --feature score=FILE (in Python, "
+            "pass score=)"
+        )
     return lists.score * (lists.score_kind.sign * math.log(lists.score_kind.base))
 
 

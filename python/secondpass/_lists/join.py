@@ -15,6 +15,7 @@ from secondpass._base.texts import Texts
 from secondpass._base.types import Mask
 from secondpass._lists.lists import Lists, Origin, SparseColumns, TextFields
 from secondpass._lists.runs import require_same_runs
+from secondpass._lists.systems import require_systems, warn_of_other_systems
 
 T = TypeVar("T")
 
@@ -23,6 +24,9 @@ def join_sets(sets: Sequence[Lists]) -> Lists:
     """Train, dev and test lists as one. The first says which features are dense."""
     for lists in sets[1:]:
         require_same_runs(sets[0].features, lists, "the training set")
+        if not lists._details.omits_zeros:
+            require_systems(sets[0].features, lists, "the training set")
+        warn_of_other_systems(sets[0].features, lists, "the training set")
     return join([with_dense(lists, list(sets[0].features)) for lists in sets])
 
 

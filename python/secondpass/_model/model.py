@@ -15,10 +15,11 @@ from secondpass._base.types import Callback, Floats, Ints, Mask
 from secondpass._core import lists as core
 from secondpass._features import Consensus
 from secondpass._features.baseline import baseline_scores
+from secondpass._features.extractors.first_pass import MissingFeatureError
 from secondpass._features.extractors.votes import ballots_of
 from secondpass._features.store import FeatureStore, Subset
 from secondpass._formats.writers.transcripts import Transcript
-from secondpass._fusion.methods import picked
+from secondpass._fusion.methods import PLACES, picked
 from secondpass._fusion.network import Network
 from secondpass._fusion.transcripts import transcripts
 from secondpass._judging.verdict import Verdict
@@ -29,6 +30,7 @@ from secondpass._lists.join import with_dense
 from secondpass._lists.lists import Lists, ScoreKind
 from secondpass._lists.runs import require_same_runs, runs_of
 from secondpass._lists.select import fill_empty
+from secondpass._lists.systems import require_systems, warn_of_other_systems
 from secondpass._metrics import VOTES, MetricOptions
 from secondpass._metrics.embedding import EMBEDDING
 from secondpass._metrics.normalizers import BASIC, NORMALIZERS
@@ -153,6 +155,9 @@ class Model(Struct, frozen=True, kw_only=True):
         check_feature_sizes(self.dense_features, lists.features)
         require_same_runs(self.dense_features, lists, "the model")
         lists = self._with_answers(with_dense(lists, self.dense_features))
+        warn_of_other_systems(self.dense_features, lists, "the model")
+        if self.fusion is not None and self.fusion.method == PLACES:
+            require_systems(self.fusion.features, lists, "the model")
         scorers = {scorer.spec: scorer for scorer in self.scorers}
         subset = FeatureStore(
             fill_empty(lists), options, callbacks, self.head_rules, threads, scorers=scorers, device=device
@@ -162,7 +167,11 @@ class Model(Struct, frozen=True, kw_only=True):
         if choice_only and self.shortlist is not None:
             scores_of = partial(self.shortlist.scores, scores_of, self.dense_features)
         with np.errstate(over="ignore", invalid="ignore"):
-            scores = self._answers_first(scores_of(seen), seen)
+            try:
+                scores = self._answers_first(scores_of(seen), seen)
+            except MissingFeatureError:  # a model that reads no system's name works on any systems
+                require_systems(self.dense_features, lists, "the model")
+                raise
             if reordering is not None:
                 scores = reordering.restored(scores)
         if not np.isfinite(scores).all():

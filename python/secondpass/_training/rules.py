@@ -24,7 +24,7 @@ def rule(name: str, feature: DenseFeature, weight: float = 1.0) -> Recipe:
 
 
 def system_rule_name(system: str) -> str:
-    return f"system {system}"
+    return system if system.startswith("system") else f"system {system}"
 
 
 def run_rule_name(run: str) -> str:

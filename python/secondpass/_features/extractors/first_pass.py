@@ -13,6 +13,11 @@ from secondpass._base.types import Floats
 from secondpass._features.base import Dense
 from secondpass._features.store import Run, Subset
 from secondpass._lists.access import log_score
+from secondpass._lists.details import sparse_names
+
+
+class MissingFeatureError(InputError):
+    """The lists lack a dense feature that a model or a recipe names."""
 
 
 class Score(Dense, frozen=True, kw_only=True, tag="score"):
@@ -65,8 +70,10 @@ class Columns(Dense, frozen=True, kw_only=True, tag="columns"):
 def file_column(subset: Subset, name: str) -> Floats:
     features = subset.store.lists.features
     if name not in features:
-        present = ", ".join(list(features)[:20]) or "none"
-        raise InputError(
+        # Features that the model does not know end the sparse ones, and are likeliest to explain the error.
+        names = [*list(sparse_names(subset.store.lists))[-10:], *features]
+        present = ", ".join(names[:20]) + ", ..." * (len(names) > 20) or "none"
+        raise MissingFeatureError(
             f"the model needs the feature {name!r}, which these lists lack (they have: {present})"
             + _advice_on_steps(name)
         )
