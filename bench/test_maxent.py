@@ -28,12 +28,17 @@ def count_ngrams(text):
     return Counter([*words, *pairwise(words)])
 
 
-@pytest.fixture(scope="module")
-def ngram_problem(data):
+# The lists and their references, with a place for the split; and the goal.
+NGRAM_SETS = {
+    "en-sw 100-best": ("mt/en-sw/{}.tuned.nbest.xz", "mt/en-sw/{}.ref.xz", 4),
+    "asr 10-best": ("asr/{}.nbest.xz", "asr/{}.ref.xz", None),
+}
+
+
+def ngram_problem(data, path, reference_path):
     """Word unigrams and bigrams as CSR; the label is their F-measure against the reference."""
-    folder = data / "mt" / "en-sw"
     splits = ("train", "dev", "test")
-    lists = join([sp.read(folder / f"{s}.tuned.nbest.xz", references=folder / f"{s}.ref.xz") for s in splits])
+    lists = join([sp.read(data / path.format(s), references=data / reference_path.format(s)) for s in splits])
     references = [count_ngrams(own[0]) for own in lists.references]
     numbers, columns, values, sizes, y = {}, [], [], [], []
     for text, number in zip(lists.texts, list_numbers(lists.offsets), strict=True):
@@ -61,15 +66,17 @@ def scipy_objective(X, y, offsets):
     return objective
 
 
-def test_ngrams_against_scipy(race, ngram_problem):
-    X, y, offsets = ngram_problem
+@pytest.mark.parametrize("name", NGRAM_SETS)
+def test_ngrams_against_scipy(race, data, name):
+    path, reference_path, goal = NGRAM_SETS[name]
+    X, y, offsets = ngram_problem(data, path, reference_path)
     objective, qid = scipy_objective(X, y, offsets), list_numbers(offsets)
     race(
-        "MaxEnt on n-grams against SciPy's L-BFGS-B",
+        f"MaxEnt on n-grams, {name}, against SciPy's L-BFGS-B",
         lambda: sp.MaxEnt(l2=1.0, threads=1).fit(X, y, qid=qid).coef_,
         lambda: minimize(objective, np.zeros(X.shape[1]), jac=True, method="L-BFGS-B").x,
         agree=lambda ours, peers: objective(ours)[0] == pytest.approx(objective(peers)[0], rel=1e-6),
-        at_least=4,
+        at_least=goal,
     )
 
 

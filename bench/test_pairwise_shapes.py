@@ -5,7 +5,6 @@ The two sides take turns on the same small batches of lists, so a busy machine s
 
 import os
 import time
-from itertools import pairwise
 
 os.environ.setdefault("RAYON_NUM_THREADS", "1")  # fastchrf's threads
 
@@ -15,26 +14,12 @@ import pytest
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 from rouge_score.rouge_scorer import RougeScorer
-from sacrebleu.metrics import CHRF, TER
+from sacrebleu.metrics import BLEU, CHRF, TER
 
 import secondpass as sp
+from shapes import FAVOURABLE, SHAPES, lists_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::secondpass.DataWarning")
-
-# The file, and how many candidates of each list are kept.
-SHAPES = {
-    "en-sw 100-best": ("mt/en-sw/test.tuned.nbest.xz", None),
-    "en-sw 10-best": ("mt/en-sw/test.tuned.nbest.xz", 10),
-    "asr 10-best": ("asr/test.nbest.xz", None),
-    "wmt24, 26 systems": ("mt/wmt24-en-de/all.jsonl.xz", None),
-}
-
-
-def lists_of(data, shape):
-    path, size = SHAPES[shape]
-    lists = sp.read(data / path)
-    texts = list(lists.texts)
-    return [texts[first:last][:size] for first, last in pairwise(lists.offsets)]
 
 
 def matrices(lists, utility):
@@ -116,16 +101,19 @@ def standard_scorer(name):
         kind = f"rouge{name[-1].upper()}"
         rouge = RougeScorer([kind])
         return "rouge-score", lambda text, reference: rouge.score(reference, text)[kind].fmeasure
-    scorer = TER() if name == "ter" else CHRF(word_order=2)
+    scorer = {"bleu": BLEU(effective_order=True), "chrf++": CHRF(word_order=2), "ter": TER()}[name]
     return "sacreBLEU", lambda text, reference: scorer.sentence_score(text, [reference]).score / 100
 
 
+@pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(
-    ("name", "goal"), [("chrf++", 300), ("rouge-1", 300), ("rouge-2", 300), ("rouge-l", 300), ("ter", 30)]
+    ("name", "goal"),
+    [("bleu", 1500), ("chrf++", 300), ("rouge-1", 300), ("rouge-2", 300), ("rouge-l", 300), ("ter", 30)],
 )
-def test_against_the_standard_scorer(figure, data, name, goal):
+def test_against_the_standard_scorer(figure, data, name, goal, shape):
     """The peer is called once for each pair, so its time is scaled up from ten random pairs of each list."""
-    lists, (peer_name, score) = lists_of(data, "en-sw 100-best")[::4], standard_scorer(name)
+    lists, (peer_name, score) = lists_of(data, shape), standard_scorer(name)
+    lists = lists[:: len(lists) // (12 if name == "ter" and "wmt24" in shape else 48)]
     random, ours, peer = np.random.default_rng(0), 0, 0
 
     def sampled(texts, pairs):
@@ -138,4 +126,11 @@ def test_against_the_standard_scorer(figure, data, name, goal):
         np.testing.assert_allclose(matrix[pairs[:, 0], pairs[:, 1]], expected, rtol=0, atol=1e-6)
         ours += seconds
         peer += peer_seconds * len(texts) ** 2 / len(pairs)
-    record(figure, f"{name}, en-sw 100-best, against {peer_name}", ours, peer, len(lists), goal)
+    record(
+        figure,
+        f"{name}, {shape}, against {peer_name}",
+        ours,
+        peer,
+        len(lists),
+        goal if shape == FAVOURABLE else None,
+    )

@@ -39,6 +39,18 @@ def en_sw(data):
     return X, y, offsets_of(np.concatenate([np.diff(lists.offsets) for lists in splits]))
 
 
+@pytest.fixture(scope="module")
+def asr(data):
+    """The same for lists of 10, with the fewest word errors as the label."""
+    lists = sp.read(data / "asr/train.nbest.xz", references=data / "asr/train.ref.xz")
+    wer = make_metric("wer", MetricOptions())
+    return (
+        np.column_stack([*lists.features.values(), lists.score]),
+        -wer.counts(lists, 1)[:, 0],
+        lists.offsets,
+    )
+
+
 def seconds(work, clock=time.process_time):
     def once():
         start = clock()
@@ -58,8 +70,9 @@ def pairs_in_order(scores, y, offsets):
 
 
 @pytest.mark.parametrize("weak", ["stump", "piecewise"])
-def test_against_lightgbm(en_sw, race, figure, weak):
-    X, y, offsets = en_sw
+@pytest.mark.parametrize(("shape", "goal"), [("en_sw", 8), ("asr", None)])
+def test_against_lightgbm(request, race, figure, weak, shape, goal):
+    X, y, offsets = request.getfixturevalue(shape)
     qid, low = list_numbers(offsets), over_lists(np.minimum, y, offsets)
     grades = np.round(30 * (y - low) / np.maximum(over_lists(np.maximum, y, offsets) - low, 1e-12))
     options = {
@@ -72,15 +85,15 @@ def test_against_lightgbm(en_sw, race, figure, weak):
 
     def agree(*models):
         ours, theirs = (pairs_in_order(model.predict(X), y, offsets) for model in models)
-        figure(f"RankBoost {weak}, pairs in order (LightGBM {100 * theirs:.2f})", 100 * ours, "%")
+        figure(f"RankBoost {weak}, {shape}, pairs in order (LightGBM {100 * theirs:.2f})", 100 * ours, "%")
         return ours >= 0.99 * theirs
 
     race(
-        f"RankBoost {weak}, 200 rounds",
+        f"RankBoost {weak}, {shape}, 200 rounds",
         lambda: sp.RankBoost(weak=weak, n_rounds=200, threads=1).fit(X, y, qid=qid),
         lambda: lightgbm.train(options, lightgbm.Dataset(X, grades, group=np.diff(offsets)), 200),
         agree=agree,
-        at_least=8,
+        at_least=goal,
         rounds=3,
         peer_rounds=1,
     )

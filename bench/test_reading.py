@@ -37,9 +37,10 @@ def split_and_float(path):
     return ids, texts, features, totals
 
 
-def test_moses(data, tmp_path, race):
+@pytest.mark.parametrize(("name", "goal"), [("mt/en-sw/train.tuned", 8), ("asr/train", None)])
+def test_moses(data, tmp_path, race, name, goal):
     path = tmp_path / "train.nbest"
-    path.write_bytes(lzma.decompress((data / "mt/en-sw/train.tuned.nbest.xz").read_bytes()))
+    path.write_bytes(lzma.decompress((data / f"{name}.nbest.xz").read_bytes()))
 
     def agree(lists, plain):
         ids, texts, features, totals = plain
@@ -51,11 +52,11 @@ def test_moses(data, tmp_path, race):
         )
 
     race(
-        "read Moses, against a split and float loop",
+        f"read Moses, {name}, against a split and float loop",
         lambda: sp.read(path),
         lambda: split_and_float(path),
         agree=agree,
-        at_least=8,
+        at_least=goal,
         peer_rounds=3,
     )
 

@@ -42,15 +42,16 @@ def test_lists(data):
     return sp.read(data / "parsing" / "test.nbest.xz")
 
 
-def test_pairwise_bracket_f(race, test_lists):
+@pytest.mark.parametrize(("size", "goal"), [(50, 50), (10, None)])
+def test_pairwise_bracket_f(race, test_lists, size, goal):
     texts, offsets = list(test_lists.texts), test_lists.offsets
-    nested = [texts[offsets[i] : offsets[i + 1]] for i in range(len(test_lists))]
+    nested = [texts[offsets[i] : offsets[i + 1]][:size] for i in range(len(test_lists))]
     race(
-        "pairwise bracket F against frozensets",
+        f"pairwise bracket F, {size}-best, against frozensets",
         lambda: [sp.pairwise(trees, "bracket-f", threads=1) for trees in nested],
         lambda: [frozenset_pairwise(trees) for trees in nested],
         agree=lambda ours, peers: all(np.allclose(a, b) for a, b in zip(ours, peers, strict=True)),
-        at_least=50,
+        at_least=goal,
         peer_rounds=1,
     )
 
