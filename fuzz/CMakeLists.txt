@@ -16,5 +16,5 @@ endfunction()
 
 fuzz_target(lists formats/*.cpp)
 fuzz_target(trees trees/reader.cpp trees/tree.cpp trees/heads.cpp text/id_table.cpp base/team.cpp)
-fuzz_target(tokenizers text/tokenizer.cpp text/bleu_rules.cpp text/unicode.cpp text/id_table.cpp base/team.cpp)
+fuzz_target(tokenizers text/*.cpp base/*.cpp)
 fuzz_target(arpa scorers/*.cpp formats/scan.cpp base/team.cpp)
