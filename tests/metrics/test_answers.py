@@ -49,6 +49,7 @@ def test_different_values_are_never_equal():
             "3,5",
             "7,5",
             "(3,5)",
+            "(7, 5)",
             "1,2,5",
             "3,2,5",
             "5 million",

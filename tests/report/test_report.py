@@ -158,6 +158,15 @@ def test_text_never_becomes_markup():
     assert "\u202e" not in page
 
 
+def test_in_a_loss_the_earlier_output_is_the_green_one(tmp_path):
+    example = Example("1", False, None, "4", *mark_differences("A: 4", "A: 5"), 100, 0)
+    write_report(tmp_path / "r.html", Report("t", examples=[example]))
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert re.search(r'<article class="bad">.*<del>4</del>.*<ins>5</ins>', page)
+    assert "article.bad del { background: var(--good-wash)" in page
+    assert "article.bad ins { background: var(--bad-wash)" in page
+
+
 def test_the_page_is_small_and_needs_nothing_else(tmp_path):
     example = Example("1", False, LONG, LONG, *mark_differences(LONG, f"{LONG} more"), 1, 0)
     importances = [(f"f{i}", i - 600.0) for i in range(1000)]

@@ -14,9 +14,14 @@ class Description(NamedTuple):
     roles: Mapping[str, str]
     inferred: bool  # whether anything was guessed
 
+    @property
+    def heading(self) -> str:
+        """The names of several files are joined by commas."""
+        return f"{self.name} {'are' if ', ' in self.name else 'is'} read as {self.format}."
+
     def __str__(self) -> str:
         roles = "; ".join(f"{role}: {words}" for role, words in self.roles.items())
-        return f"{self.name} is read as {self.format}. {roles}".replace("\n", "\\n")
+        return f"{self.heading} {roles}".replace("\n", "\\n")
 
 
 listener: ContextVar[Callable[[Description], None] | None] = ContextVar("listener", default=None)

@@ -23,7 +23,7 @@ from secondpass._judging.changes import find_changes
 from secondpass._judging.groups import group_numbers
 from secondpass._judging.judge import judge
 from secondpass._judging.verdict import Verdict
-from secondpass._lists.details import origin_of, reference_origin_of
+from secondpass._lists.details import inference_of, origin_of, reference_origin_of
 from secondpass._lists.join import join
 from secondpass._lists.lists import Details, Lists, in_order
 from secondpass._lists.places import candidate_place
@@ -223,7 +223,11 @@ def _side_by_side(systems: list[Lists]) -> Lists:
                 labels=system.labels if with_labels else None,
                 sources=first.sources,
                 references=first.references,
-                _details=Details(origin=origin_of(system), reference_origin=reference_origin_of(first)),
+                _details=Details(
+                    origin=origin_of(system),
+                    reference_origin=reference_origin_of(first),
+                    inference=inference_of(first),
+                ),
             )
             for system in systems
         ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 from secondpass._base.errors import InputError
 from secondpass._base.texts import Texts
@@ -14,6 +15,23 @@ def texts_of(lists: Lists, purpose: str) -> Texts:
     if lists.texts is None:
         raise InputError(f"{purpose} needs the candidates' texts, and these lists hold only features")
     return lists.texts
+
+
+def references_of(lists: Lists, purpose: str) -> Sequence[Sequence[str]]:
+    if lists.references is None:
+        raise InputError(
+            f"{purpose} needs references, and these lists have none; give --refs (in Python, references=)"
+            + gold_field_hint(lists)
+        )
+    return lists.references
+
+
+def gold_field_hint(lists: Lists) -> str:
+    """To end a message about missing references, where the reader saw a field that may hold them."""
+    inference = lists._details.inference
+    if inference is None or "no reference" not in inference.roles:
+        return ""
+    return '. If the field "answer" is the gold answer, pass --field reference=answer'
 
 
 def log_score(lists: Lists, purpose: str) -> Floats:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from secondpass._base.errors import InputError, warn
+from secondpass._base.errors import warn
 from secondpass._base.ragged import offsets_of
 from secondpass._base.texts import Texts
 from secondpass._base.types import Ints
-from secondpass._lists.access import texts_of
+from secondpass._lists.access import references_of, texts_of
 from secondpass._lists.alternations import with_closest_readings
 from secondpass._lists.lists import Lists
 from secondpass._metrics.answers.finding import last_matches, named_answers
@@ -58,16 +58,13 @@ def with_readings(lists: Lists, options: MetricOptions) -> Lists:
 
 
 def compared_references(lists: Lists, options: MetricOptions, purpose: str) -> References:
-    if lists.references is None:
-        raise InputError(
-            f"{purpose} needs references, and these lists have none; give --refs (in Python, references=)"
-        )
-    texts = list(chain.from_iterable(lists.references))
+    references = references_of(lists, purpose)
+    texts = list(chain.from_iterable(references))
     if options.answer is not None:
         texts = [
             answer or _tidied(text) for answer, text in zip(_answers(texts, options), texts, strict=True)
         ]
-    return References(normalized(Texts.of(texts), options), offsets_of(list(map(len, lists.references))))
+    return References(normalized(Texts.of(texts), options), offsets_of(list(map(len, references))))
 
 
 def _answers(texts: Iterable[str], options: MetricOptions) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from secondpass._base.errors import warn
 from secondpass._base.texts import Texts
 from secondpass._base.types import Floats
 from secondpass._core import metrics as core
@@ -11,7 +12,7 @@ from secondpass._metrics.answers.unfinished import blanked, passed_over
 from secondpass._metrics.answers.vote import Ballots, Vote
 from secondpass._metrics.blank_references import without_padding
 from secondpass._metrics.compared import compared_candidates, compared_references, with_readings
-from secondpass._metrics.mismatch import warn_of_mismatch
+from secondpass._metrics.mismatch import are_much_longer, warn_of_mismatch
 
 
 class Exact(Vote):
@@ -24,9 +25,19 @@ class Exact(Vote):
         lists = with_readings(without_padding(lists), self.options)
         candidates, unanswered = compared_candidates(lists, self.options, self.title)
         references = compared_references(lists, self.options, self.title)
-        warn_of_mismatch(candidates, lists.offsets, *references, self.options)
         matches = core.exact_matches(candidates, lists.offsets, *references)
         matches[unanswered] = 0
+        if (
+            not matches.any()
+            and self.options.answer is None
+            and are_much_longer(candidates, references.texts)
+        ):
+            warn(
+                "no candidate equals its reference, and they are much longer. If the answer is only a part "
+                "of each text, say which with --answer (in Python, answer=)"
+            )
+        else:
+            warn_of_mismatch(candidates, lists.offsets, *references, self.options)
         return matches
 
     def ballots(self, lists: Lists) -> Ballots:

@@ -6,7 +6,10 @@ import re
 import unicodedata
 from collections import Counter
 
+import numpy as np
+
 from secondpass._base.errors import warn
+from secondpass._base.ragged import sizes_of
 from secondpass._base.texts import Texts
 from secondpass._base.types import Ints
 from secondpass._metrics.options import MetricOptions
@@ -46,6 +49,13 @@ def warn_of_mismatch(
             f"the candidates and the references differ in {' and '.join(differences)}, which will count as "
             "errors. To ignore both case and punctuation, use --normalize (in Python, normalize=True)."
         )
+
+
+def are_much_longer(candidates: Texts, references: Texts) -> bool:
+    """As worked solutions are than their bare answers."""
+    if min(len(candidates), len(references)) < _LEAST_TEXTS:
+        return False
+    return bool(np.median(sizes_of(candidates.ends)) > 2 * np.median(sizes_of(references.ends)) + 2)
 
 
 def _differences(candidates: list[str], references: list[str]) -> list[str]:

@@ -81,7 +81,10 @@ def _sections(report: Report) -> Iterator[str]:
     for title, won in (("The largest wins", True), ("The largest losses", False)):
         if cards := "".join(example_card(example) for example in report.examples if example.won == won):
             yield _section(
-                title, "Each output has its own score beside it, and differing words marked.", cards
+                title,
+                "Each output has its own score beside it. Words that differ are green in the better output, "
+                "and red in the worse.",
+                cards,
             )
     if report.recipe:
         yield _section("The recipe", "", f"<pre>{escape(report.recipe.strip())}</pre>")

@@ -13,6 +13,7 @@ from secondpass._base.texts import Texts
 from secondpass._features import Share, Voters
 from secondpass._lists.details import answers_of, answers_were_named, with_details
 from secondpass._lists.lists import Lists
+from secondpass._lists.runs import runs_of
 from secondpass._lists.select import fill_empty, select
 from secondpass._metrics import VOTES
 from secondpass._metrics.answers import checker
@@ -32,6 +33,10 @@ MARKED = (
     r"[\s*]{0,9}([^\n<]{1,80}?)[.* \r]{0,9}(?:</answer>|$)"
 )
 ENDING = 30  # the characters at the end of a text, in which a number is taken for its answer
+NONE_FOUND = (
+    "No final answer was found in the candidates, so they are compared as whole texts. If they have one, "
+    "say where with a pattern, as in --answer 'Result: (.*)', or with --field answer=NAME."
+)
 
 
 class Guess(NamedTuple):
@@ -42,7 +47,7 @@ class Guess(NamedTuple):
 
 
 def with_found_answers(settings: Settings, lists: Lists) -> tuple[Settings, Lists, str]:
-    """The settings and lists as if the user had said how to vote, and a sentence on what was guessed."""
+    """The settings and lists as if the user had said how to vote, and a sentence on what was found."""
     if not _is_open(settings, lists):
         return settings, lists, ""
     sample = fill_empty(select(lists, np.arange(0, len(lists), -(-len(lists) // SAMPLE))))
@@ -53,6 +58,8 @@ def with_found_answers(settings: Settings, lists: Lists) -> tuple[Settings, List
         )
         if is_told or _explains_labels(guessed, _as_guessed(sample, guess)):
             return guessed, _as_guessed(lists, guess), f"Guessed: {guess.description}."
+    if not is_told and not runs_of(lists) and np.isin(np.asarray(lists.labels), (0, 1)).all():
+        return settings, lists, NONE_FOUND
     return settings, lists, ""
 
 

@@ -102,6 +102,11 @@ def with_outlook(verdict: Verdict, assessed: Assessed | None) -> Verdict:
         remarks[0] += (
             f" It puts a right output above a wrong one {area:.0f}% of the time (AUC; 50% is chance)."
         )
+        if area <= 100 * _auc_by_luck(assessed.is_right):
+            remarks[0] += (
+                " That is no better than chance, as far as these lists show, so do not rely on p_correct "
+                "or --abstain."
+            )
     if assessed.stopping is not None:
         saved, cost = (100 * figure for figure in assessed.stopping)
         details |= {"samples_saved": saved, "cost_of_stopping": cost}
@@ -110,6 +115,12 @@ def with_outlook(verdict: Verdict, assessed: Assessed | None) -> Verdict:
             f"Stopping once a list is settled would save {saved:.0f}% of the samples, and cost {price}."
         )
     return replace(verdict, details={**verdict.details, **details}, remarks=(*verdict.remarks, *remarks))
+
+
+def _auc_by_luck(is_right: Mask) -> float:
+    """What random numbers exceed one time in twenty, by the variance of the Mann-Whitney statistic."""
+    n_pairs = int(is_right.sum()) * int((~is_right).sum())
+    return 0.5 + 1.645 * float(np.sqrt((len(is_right) + 1) / (12 * n_pairs)))
 
 
 def _right_or_wrong(corpus: Corpus) -> Mask | None:

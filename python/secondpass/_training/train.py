@@ -13,6 +13,7 @@ from secondpass._base.errors import InputError, warn
 from secondpass._base.ragged import centred
 from secondpass._lists.details import answers_were_named
 from secondpass._lists.lists import Lists
+from secondpass._metrics import VOTES
 from secondpass._model.model import Model
 from secondpass._model.profile import Profile
 from secondpass._model.recipe import Recipe
@@ -20,6 +21,7 @@ from secondpass._scorers.table import AnyScorer
 from secondpass._training.available_features import AvailableFeatures
 from secondpass._training.baselines import Rules
 from secondpass._training.calibration import calibrate
+from secondpass._training.corpus import Corpus
 from secondpass._training.defaults import default_recipes
 from secondpass._training.found_answers import with_found_answers
 from secondpass._training.fusing import check_fusable, train_fusion
@@ -56,8 +58,7 @@ def fit_model(
     store = corpus.store
     if settings.fuse:
         check_fusable(settings, corpus)
-    if not centred(corpus.training.sentence_labels(store.subset()), store.lists.offsets).any():
-        raise InputError("there is nothing to learn: within each list, all candidates score the same")
+    _require_differences(corpus)
     recipes = [settings.recipe] if settings.recipe else default_recipes(corpus, settings)
     if settings.budget is not None:
         recipes = _within_budget(recipes, settings.budget)
@@ -130,6 +131,17 @@ def fit_model(
         baseline=None if lists.ordered or not rules.recipes else rules.strongest(np.arange(len(lists))),
     )
     return with_shortlist(model, corpus.subset(plan.final)), training
+
+
+def _require_differences(corpus: Corpus) -> None:
+    labels = corpus.training.sentence_labels(corpus.store.subset())
+    if corpus.reported.metric.name in VOTES and not labels.any():
+        raise InputError(
+            "no candidate matches its reference, so there is nothing to learn. If the answer is only a part "
+            "of each text, say which with a pattern, as in --answer 'A: (.*)' (in Python, answer=)"
+        )
+    if not centred(labels, corpus.store.lists.offsets).any():
+        raise InputError("there is nothing to learn: within each list, all candidates score the same")
 
 
 def _n_fitted(recipes: Sequence[Recipe]) -> int:

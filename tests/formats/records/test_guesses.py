@@ -29,7 +29,7 @@ def test_one_line_says_what_was_taken_for_what(cli, save):
     record = {"question": "q", "gold": "r", "hyps": ["a", "b"], "scores": [1, 2], "features": {"lm": [3, 4]}}
     paths = [save(record, name=name) for name in ("one.jsonl", "two.jsonl")]
     assert cli("convert", *paths, "--to", "jsonl").stderr == (
-        'one.jsonl, two.jsonl is read as jsonl. lists: one in each record; candidates: "hyps"; '
+        'one.jsonl, two.jsonl are read as jsonl. lists: one in each record; candidates: "hyps"; '
         'score: "scores"; source: "question"; reference: "gold"; features: "lm"\n'
     )
 

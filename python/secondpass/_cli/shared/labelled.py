@@ -17,6 +17,7 @@ from secondpass._cli.shared.utility_names import UtilityName
 from secondpass._formats import ReadOptions, read_lists
 from secondpass._formats.applicable import sharing_options
 from secondpass._formats.text.files import InputFile, as_paths
+from secondpass._lists.access import gold_field_hint
 from secondpass._lists.lists import Lists
 from secondpass._lists.runs import runs_of
 from secondpass._metrics import METRIC_NAMES, MetricOptions, make_metric
@@ -69,7 +70,10 @@ class Labelled(NamedTuple):
         )
         if lists.references is None and lists.labels is None:
             wanted, option = ("judgements", "qrels") if runs_of(lists) else ("references or labels", "refs")
-            raise InputError(f"{files.name} carries no {wanted}; give them with --{files.prefix}{option}")
+            raise InputError(
+                f"there are no {wanted} in {files.name}; give them with --{files.prefix}{option}"
+                + gold_field_hint(lists)
+            )
         return lists
 
 

@@ -30,7 +30,7 @@ def show_lists(paths: Sequence[str], reading: ReadOptions, **companions: Any) ->
 
 
 def _show_roles(description: Description) -> None:
-    say(f"{description.name} is read as {description.format}.")
+    say(description.heading)
     width = max(map(len, description.roles)) + 1
     for role, words in description.roles.items():
         say(f"  {role + ':':{width}} {words}")

@@ -27,6 +27,11 @@ _WORD = re.compile(r"([^\W_]+)")
 
 def read_qrels(file: InputFile) -> Lists:
     """A list for each query, of documents labelled with their grades."""
+    if "".join(file.head()[:5]).lstrip().startswith("{"):
+        raise InputError(
+            f'{file.name} is JSON, but judgements must be lines of "query iteration document grade", which '
+            'ranx writes with qrels.save(path, kind="trec"). In Python, use Lists.from_runs'
+        )
     return _parse(file, core.qrels_parser, "judgements")
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from secondpass._base.errors import InputError
 from secondpass._formats.builder import Builder
-from secondpass._formats.records import rewards
+from secondpass._formats.records import messages, rewards
 from secondpass._formats.records.answers import as_answer
 from secondpass._formats.records.base import Record
 from secondpass._formats.records.roles import (
@@ -77,6 +77,9 @@ class Candidates:
         else:
             features = [*self.columns, *["features"] * ("features" in names)]
             reward_names = [name for name in reward_names if name not in (text, score, label, answer)]
+        if text is None and nested:
+            usual = ("content",) if messages.is_message(names) else messages.FIELDS
+            text = next((name for name in usual if name in names), None)
         if text is None and not features and "sparse" not in names and label is None:
             raise RecordError(
                 f"cannot tell which field holds a candidate's text; the fields are {describe_fields(names)}. "
@@ -108,7 +111,7 @@ class Candidates:
             )
         self.builder.add(
             line,
-            None if plan.text is None else as_text(value_at(candidate, plan.text), "a candidate's text"),
+            None if plan.text is None else messages.candidate_text(value_at(candidate, plan.text)),
             score,
             label=None if label is None else as_number(label, "the label"),
             features=features,

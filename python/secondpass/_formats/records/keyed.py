@@ -34,6 +34,12 @@ def unwrapped(records: Records, name: str, chosen: Mapping[str, str]) -> tuple[R
         return ((line, record) for record in first[wrapped[0]]), False
     if not first or not all(isinstance(value, Mapping | list) for value in first.values()):
         return records, False
+    if not chosen and _is_run(first):
+        raise InputError(
+            f"{name}:{ahead[0][0]}: this looks like a retrieval run, {{query: {{document: score}}}}. Run "
+            'files must be in the TREC format, which ranx writes with run.save(path, kind="trec"). '
+            "In Python, pass the dictionary to Lists.from_runs"
+        )
     if _is_keyed(first, chosen):
         return keyed_records(records, name, chosen), True
     if len(objects) == 1 and len(first) > 1 and all(isinstance(value, list) for value in first.values()):
@@ -59,6 +65,16 @@ def _is_record(value: Record, chosen: Mapping[str, str]) -> bool:
     systems = chosen.get("candidates", "").split(",")
     has_role = any(find_role(role, value, chosen) for role in ("candidates", "text", "id", "source"))
     return has_role or systems[0] in value or _is_produced(value)
+
+
+def _is_run(members: Record) -> bool:
+    values = list(islice(members.values(), 100))
+    return any(values) and all(
+        isinstance(value, Mapping)
+        and not find_role("text", value, {})
+        and all(type(score) in (int, float) for score in value.values())
+        for value in values
+    )
 
 
 def _is_produced(value: Record) -> bool:

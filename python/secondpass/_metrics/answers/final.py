@@ -10,12 +10,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from secondpass._base.errors import InputError, excerpt, warn
+from secondpass._base.errors import excerpt, warn
 from secondpass._base.ragged import list_numbers, sizes_of
 from secondpass._base.texts import Texts
 from secondpass._base.types import Floats, Ints
 from secondpass._core.lists import first_copies
-from secondpass._lists.access import texts_of
+from secondpass._lists.access import references_of, texts_of
 from secondpass._lists.lists import Lists
 from secondpass._metrics.answers import checker
 from secondpass._metrics.answers.finding import last_boxed, last_matches, named_answers
@@ -71,17 +71,13 @@ class FinalAnswer(Vote):
         return Texts.of(answers)
 
     def reference_answers(self, lists: Lists) -> list[list[str]]:
-        if lists.references is None:
-            raise InputError(
-                f"the metric {self.name} needs references, and these lists have none; "
-                "give --refs (in Python, references=)"
-            )
-        texts = list(chain.from_iterable(lists.references))
+        references = references_of(lists, f"the metric {self.name}")
+        texts = list(chain.from_iterable(references))
         if self.options.answer is not None:
             matches = last_matches(texts, self.options.answer)
             texts = [match or text for match, text in zip(matches, texts, strict=True)]
         answers = iter(self._in_each(texts, bare=True))
-        found = [list(filter(None, islice(answers, len(own)))) for own in lists.references]
+        found = [list(filter(None, islice(answers, len(own)))) for own in references]
         if lacking := [key for key, own in zip(lists.ids, found, strict=True) if not own]:
             warn(
                 f"no candidate can be right in {len(lacking):,} of {len(lists):,} lists, whose references "

@@ -40,8 +40,9 @@ _NUMBER = re.compile(
               (?P<exponent> [-+]?\d\d? ) (?!\d) (?(brace) \}} )
             | / (?P<divisor> {_DECIMAL} ) )?
         | (?P<formula> \\[dt]?frac (?: {_BRACED} | \d ){{2}} | {_ROOT} ) )
-      # What makes it more than a plain number, as in 3:30, 1,2,4 or 2^10.
+      # What makes it more than a plain number, as in 3:30, 2^10 or (1, 2).
       (?P<rest> (?: (?: [.:/] | [,^]-? | \{{,\}} ) \d+ | \^\{{-?\d+\}} | [⁰¹²³⁴-⁹]
+                 | (?(bracket) ,[ ]-?\d+ | (?!) )
                  | [ ]? (?: {_ROOT} | \\pi\b | π ) )* )
     )
     (?: [ ] (?P<scale> (?i: {"|".join(_SCALES)} ) ) \b )?
