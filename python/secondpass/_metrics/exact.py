@@ -12,7 +12,7 @@ from secondpass._metrics.answers.unfinished import blanked, passed_over
 from secondpass._metrics.answers.vote import Ballots, Vote
 from secondpass._metrics.blank_references import without_padding
 from secondpass._metrics.compared import compared_candidates, compared_references, with_readings
-from secondpass._metrics.mismatch import are_much_longer, warn_of_mismatch
+from secondpass._metrics.mismatch import hold_the_references, warn_of_mismatch
 
 
 class Exact(Vote):
@@ -30,7 +30,7 @@ class Exact(Vote):
         if (
             not matches.any()
             and self.options.answer is None
-            and are_much_longer(candidates, references.texts)
+            and hold_the_references(candidates, references.texts)
         ):
             warn(
                 "no candidate equals its reference, and they are much longer. If the answer is only a part "

@@ -51,9 +51,12 @@ def warn_of_mismatch(
         )
 
 
-def are_much_longer(candidates: Texts, references: Texts) -> bool:
-    """As worked solutions are than their bare answers."""
+def hold_the_references(candidates: Texts, references: Texts) -> bool:
+    """Whether they are much longer and have references within them, as worked solutions have answers."""
     if min(len(candidates), len(references)) < _LEAST_TEXTS:
+        return False
+    sample = "\n".join(candidates[:_SAMPLE_LISTS])
+    if not any(reference in sample for reference in references[:_SAMPLE_LISTS]):
         return False
     return bool(np.median(sizes_of(candidates.ends)) > 2 * np.median(sizes_of(references.ends)) + 2)
 
