@@ -12,7 +12,7 @@ from itertools import chain, islice
 from typing import Any
 
 from secondpass import _core
-from secondpass._base.errors import InputError
+from secondpass._base.errors import InputError, warn
 from secondpass._formats.options import ReadOptions
 from secondpass._formats.records.producers import IN_TABLES
 from secondpass._formats.records.records import Columns, lists_of_records
@@ -32,9 +32,9 @@ MOST_TITLE_ROWS = 20
 _SAMPLE_ROWS = 1000
 _USUAL = {name for names in USUAL_NAMES.values() for name in names}
 _SUMMARIES = ("total", "grand total", "sum", "average", "mean")
-# Columns whose numbers only name things: docid, doc_id, docId, or an index that pandas wrote.
+# Columns whose numbers only name things: docid, doc_id, docId.
 _NUMBERING = re.compile(
-    r"^Unnamed: |[a-z]I[dD]$|(?i:(^|[\W_])(id|[dpqsu]id|uuid|docno)$"
+    r"[a-z]I[dD]$|(?i:(^|[\W_])(id|[dpqsu]id|uuid|docno)$"
     r"|^(doc|document|passage|query|item|user|sample|row|utt|sent|seg|hyp|cand|candidate)id$)"
 )
 _TRUTH = {"true": 1.0, "false": 0.0}
@@ -63,11 +63,17 @@ def is_header(cells: Iterable[str], chosen: Mapping[str, str]) -> bool:
 
 
 def feature_columns(names: Sequence[str], numeric: Iterable[str], chosen: Mapping[str, str]) -> list[str]:
-    """The numeric columns that have no other role and are no ids, where a row is one candidate."""
+    """The numeric columns that have no other role, where a row is one candidate."""
     if "features" in chosen or "candidates" in chosen or find_role("candidates", names, chosen):
         return []
     taken = {find_role(role, names, chosen) for role in USUAL_NAMES} | NOT_FEATURES
-    return [name for name in numeric if name not in taken and not _NUMBERING.search(name)]
+    features = [name for name in numeric if name not in taken and not name.startswith("Unnamed: ")]
+    for name in filter(_NUMBERING.search, features):
+        warn(
+            f'the column "{name}" is named like an id, but it holds numbers and so is read as a feature. '
+            "To leave it out, name the real features with --field features="
+        )
+    return features
 
 
 def lists_of_rows(
