@@ -37,13 +37,16 @@ def test_a_lost_reference_is_found_at_its_line(cli, line, wrong):
     assert verdict["advice"] == "check the data"
     found = int(verdict["problems"][0].split(":")[1])
     assert abs(found - line) <= 3
+    assert "from here on" in verdict["problems"][0]
     assert "1 line earlier" in verdict["problems"][0]
 
 
 def test_a_stretch_that_is_out_of_step_and_a_shuffled_end(cli):
     outputs, references = sentences(300)
     slipped = references[:100] + references[102:130] + references[100:102] + references[130:]
-    assert verdict_of(cli, outputs, slipped, "--metric", "chrf")["advice"] == "check the data"
+    verdict = verdict_of(cli, outputs, slipped, "--metric", "chrf")
+    assert verdict["advice"] == "check the data"
+    assert verdict["problems"][0].startswith("ref:101: for about 30 lists from here,")
     shuffled = references[:200] + references[:199:-1]
     assert verdict_of(cli, outputs, shuffled, "--metric", "bleu")["problems"][0].startswith("ref:201:")
 

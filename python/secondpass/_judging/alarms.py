@@ -95,7 +95,8 @@ def _out_of_step(lists: Lists, candidates: list[str], references: list[str]) -> 
     if (slip := find_slip(candidates, references)) is None:
         return
     ours, theirs = candidate_place(lists, int(lists.offsets[slip.first])), reference_place(lists, slip.first)
-    start = f"{theirs}: from here on, the references are out of step with the candidates ({ours})"
+    stretch = "from here on" if slip.length is None else f"for about {slip.length:,} lists from here"
+    start = f"{theirs}: {stretch}, the references are out of step with the candidates ({ours})"
     if slip.shift is None:
         yield f"{start}. The candidates do not resemble their own references more than any others"
     else:

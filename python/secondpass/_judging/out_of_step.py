@@ -17,6 +17,7 @@ _MAX_CHARACTERS = 400  # of each text
 _GOOD = 0.5  # an overlap that needs no second look
 _BETTER = 0.25  # by so much a neighbour's reference must fit better than the list's own
 _SHIFTED_LISTS = 4  # in a row, or more with others between them
+_AFTER = 20  # lists that show whether the references are back in step
 _CHANCE = 0.001
 _LONG = 3  # tokens; shorter texts agree or differ by chance
 _UNRELATED_LISTS = 15
@@ -32,6 +33,7 @@ _MARKS = str.maketrans(dict.fromkeys('.,;:!?"', " "))
 class Slip(NamedTuple):
     first: int  # the first list whose reference is not its own
     shift: int | None  # how many lists later its own reference stands, if that is known
+    length: int | None = None  # about how many lists are out of step, if those after them are in step again
 
 
 def find_slip(candidates: Sequence[str], references: Sequence[str]) -> Slip | None:
@@ -65,7 +67,9 @@ def find_slip(candidates: Sequence[str], references: Sequence[str]) -> Slip | No
         if weight >= _SHIFTED_LISTS and by_chance < _CHANCE:
             while first and overlaps([first - 1], shift.__add__)[0] > own[first - 1]:
                 first -= 1
-            slips.append((-weight, Slip(first, shift)))
+            after = everything[end : end + _AFTER]
+            recovers = np.count_nonzero(own[after] > overlaps(after, shift.__add__)) > _AFTER / 2
+            slips.append((-weight, Slip(first, shift, end - first if recovers else None)))
     if slips:
         return min(slips)[1]
 
