@@ -69,18 +69,39 @@ def test_a_full_standard_output_gets_one_message(folder):
     assert (result.returncode, result.stderr) == (1, b"error: [Errno 28] No space left on device\n")
 
 
+def signalled(folder, output, stop, inherited):
+    """Sends the signal to a `rerank` that is writing the output. The handler that it inherits is set here,
+    because the tests themselves may be running under nohup or in the background."""
+    with subprocess.Popen(
+        [*COMMAND, "rerank", "model.npz", "-", "-o", output],
+        cwd=folder,
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(stop, inherited),
+    ) as process:
+        while len(list(output.parent.iterdir())) < 2 and process.poll() is None:  # until it is writing
+            time.sleep(0.01)
+        process.send_signal(stop)
+        if inherited is signal.SIG_IGN:
+            process.stdin.write((folder / "lists.nbest").read_bytes())
+            process.stdin.close()
+        return process.wait(timeout=120), process.stderr.read()
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_leaves_the_earlier_file(folder, tmp_path, stop):
     output = tmp_path / "output"
     output.write_text("earlier")
-    arguments = [*COMMAND, "rerank", "model.npz", "-", "-o", output]
-    with subprocess.Popen(arguments, cwd=folder, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        while len(list(tmp_path.iterdir())) < 2 and process.poll() is None:  # until it has begun to write
-            time.sleep(0.01)
-        process.send_signal(stop)
-        assert process.stderr.read() == (b"interrupted\n" if stop == signal.SIGINT else b"terminated\n")
-    assert process.returncode == 128 + stop
+    message = b"interrupted\n" if stop == signal.SIGINT else b"terminated\n"
+    assert signalled(folder, output, stop, signal.SIG_DFL) == (128 + stop, message)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_hangup_under_nohup_lets_the_work_finish(folder, tmp_path):
+    output = tmp_path / "output"
+    output.write_text("earlier")
+    status, _ = signalled(folder, output, signal.SIGHUP, signal.SIG_IGN)
+    assert (status, len(output.read_text().splitlines())) == (0, 3000)
 
 
 # Each would run for hours. The timer's thread can only fire if the core has released the GIL.
@@ -103,6 +124,7 @@ def test_ctrl_c_stops_the_core(work):
         f"RECIPE = {ENDLESS_RECIPE!r}\n"
         "rng = np.random.default_rng(0)\n"
         "X, y, qid = rng.random((100_000, 10)), rng.random(100_000), np.arange(100_000) // 50\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"  # a background job starts without it
         "threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()\n"
         f"try: {ENDLESS[work]}\n"
         "except KeyboardInterrupt: print('stopped')"
