@@ -89,8 +89,8 @@ def test_swap_effects(formula):
     assert core.swap_effects(formula, a, b) == pytest.approx(expected)
 
 
-@pytest.mark.threaded
-@pytest.mark.parametrize("n_lists", [10, 300, 9000])
+# 9,000 lists start the same threads as 300, and would take the thread sanitizer over a minute.
+@pytest.mark.parametrize("n_lists", [*(pytest.param(n, marks=pytest.mark.threaded) for n in (10, 300)), 9000])
 def test_only_the_seed_changes_a_result(n_lists):
     a, b = (counts / 7 for counts in systems(Formula.f_measure, n_lists, n_lists))
     results = [compare(Formula.f_measure, a, b, seed=3, threads=threads) for threads in (1, 2, 5)]
