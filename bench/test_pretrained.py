@@ -73,6 +73,7 @@ def test_a_second_run_is_quick(data, figure, tmp_path):
     figure("score from the cache: 13,770 candidates, start-up included", seconds, "CPU s", at_most=2)
 
 
+@pytest.mark.filterwarnings("ignore:the training and dev sets overlap")  # headings recur in the articles
 @pytest.mark.parametrize(("encoder", "floor"), [(MINILM, 87.0), ("FacebookAI/roberta-base", 88.1)])
 def test_spans_on_parses(data, figure, encoder, floor):
     train, dev, test = (
