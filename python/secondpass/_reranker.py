@@ -25,6 +25,7 @@ from secondpass._model.file import load_model, save_model
 from secondpass._model.model import Applied, Model
 from secondpass._model.recipe import from_toml, to_toml
 from secondpass._model.replacing import with_hotwords, with_scorers
+from secondpass._networks.runner import repeatable_networks
 from secondpass._parallel.tasks import on_cluster
 from secondpass._training.procedure import Training
 from secondpass._training.scorers import gather_scorers
@@ -142,7 +143,7 @@ class Reranker:
     def _train(self, lists: Lists, n_train: int, groups: Iterable[Hashable] | None) -> Training:
         """As `fit`, but returns all that was compared, for a report. That is too large to keep."""
         keys = None if groups is None else in_order(groups, "groups")
-        with on_cluster(self._scheduler):
+        with on_cluster(self._scheduler), repeatable_networks():
             self._fitted, training = fit_model(self._settings, lists, n_train, keys)
         return training
 

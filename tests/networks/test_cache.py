@@ -148,9 +148,9 @@ def test_workers_share_the_scoring_and_one_may_be_killed(cli, tmp_path, monkeypa
     tiny_models.write_lists("new", records(60))
     monkeypatch.setattr(runner, "TASK_CHARACTERS", 100)
     score = ("score", "lists", "--scorer", "lm:lm")
-    alone = cli(*score).stdout
+    alone = cli(*score, "--threads", 1).stdout  # as each worker has, since the last digits depend on it
     cli("train", "lists", "--metric", "wer", "--scorer", "lm:lm", "--learner", "maxent", "-o", "model")
-    chosen = cli("rerank", "model", "new").stdout
+    chosen = cli("rerank", "model", "new", "--threads", 1).stdout
 
     monkeypatch.setenv("SECONDPASS_CACHE", str(tmp_path / "empty"))
     monkeypatch.setattr(runner, "_loaded", None)  # so only workers can score

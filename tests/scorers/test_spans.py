@@ -6,6 +6,7 @@ import pytest
 import secondpass as sp
 import tiny_models
 from secondpass._features import ScorerColumns
+from secondpass._networks.runner import repeatable_networks
 from secondpass._scorers import span_classifier
 from secondpass._scorers.table import parse_scorer
 from secondpass._training.settings import Settings
@@ -77,7 +78,8 @@ def test_the_number_of_threads_changes_nothing(spec, tmp_path, monkeypatch):
         subset = store.subset(np.arange(12))
         return ScorerColumns(spec=spec).settle(subset, np.zeros(24)).columns(subset).tolist()
 
-    assert fitted(1) == fitted(3)
+    with repeatable_networks():
+        assert fitted(1) == fitted(3)
 
 
 def test_it_needs_trees_and_training(spec, cli):

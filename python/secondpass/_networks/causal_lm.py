@@ -56,9 +56,12 @@ class CausalModel(LanguageModel):
         return added or [self._end if start is None else start]
 
     def outputs(self, inputs: Sequence[Input]) -> Sequence[AnyArray]:
-        windows = [w for owner, item in enumerate(inputs) for w in self._windows(Prompted._make(item), owner)]
+        with self.lock:
+            items = enumerate(map(Prompted._make, inputs))
+            windows = [window for owner, item in items for window in self._windows(item, owner)]
+            tree_size = self._tree_size(windows)
         totals = np.zeros(len(inputs))
-        for batch in tree_batches(plant(windows, self._tree_size(windows)), self.batch_tokens):
+        for batch in tree_batches(plant(windows, tree_size), self.batch_tokens):
             self._add_scores(batch, totals)
         return list(totals[:, None])
 

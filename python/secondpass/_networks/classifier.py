@@ -24,7 +24,7 @@ class TextClassifier(Network):
         self._longest = self.input_length(self._tokenizer, self._model)
 
     def outputs(self, inputs: Sequence[Input]) -> Sequence[AnyArray]:
-        with self.loading():  # a chat template may refuse the turns
+        with self.lock, self.loading():  # a chat template may refuse the turns
             rows = [self._encode(item) for item in inputs]
         encoded = {field: [row[field] for row in rows] for field in rows[0]}
         logits = np.empty((len(inputs), self.config.num_labels), np.float32)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from secondpass._base.errors import InputError, import_extra
 from secondpass._base.progress import track
 from secondpass._base.types import AnyArray
 from secondpass._networks.checkpoint import Checkpoint, cannot_load, first_line
+from secondpass._parallel.threads import end_if_stopped
 
 Input: TypeAlias = tuple[str, ...]
 
@@ -27,14 +29,18 @@ _CONTEXT_SETTINGS = (
 
 
 class Network:
-    """A loaded model that gives an array for each input. One thread at a time may use it."""
+    """A loaded model that gives an array for each input. One thread at a time may use it.
+
+    Its replicas may run side by side. They share the tokenizer, so `outputs` holds `lock` while it encodes.
+    """
 
     task: ClassVar[str]  # names its cache, so it must change whenever the results do
     dtype: ClassVar[str] = "<f4"
+    _model: Any
 
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
         self.name = checkpoint.name
-        self.lock = threading.Lock()
+        self.lock = threading.RLock()
         self.torch = import_extra("torch", "lm")
         self.transformers = import_extra("transformers", "lm")
         self.device = usable_device(device)
@@ -51,6 +57,15 @@ class Network:
 
     def outputs(self, inputs: Sequence[Input]) -> Sequence[AnyArray]:
         raise NotImplementedError
+
+    def replica(self) -> Network:
+        """The same weights in layers of its own, since hooks and some buffers change while a model runs."""
+        replica = copy.copy(self)
+        with self.lock:
+            weights = {id(tensor): tensor for tensor in self._model.parameters()}
+            replica._model = copy.deepcopy(self._model, memo=weights)
+        replica._model.register_forward_pre_hook(lambda *_: end_if_stopped())
+        return replica
 
     @contextmanager
     def loading(self) -> Iterator[None]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import functools
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import NamedTuple
 
 import numpy as np
@@ -14,13 +16,28 @@ from secondpass._base.types import AnyArray
 from secondpass._networks.cache import Cache, key_of
 from secondpass._networks.checkpoint import Checkpoint
 from secondpass._networks.network import Input, Network, torch_threads
-from secondpass._parallel.tasks import run_tasks
+from secondpass._parallel.tasks import run_tasks, tasks_run_here
 from secondpass._parallel.workers import worker_threads
 
 # A task is some seconds of a small model's work: what a worker is given, and an interruption loses.
 TASK_CHARACTERS = 24_000
 
 _loading = threading.Lock()
+_repeatable: ContextVar[bool] = ContextVar("repeatable", default=False)
+
+
+@contextmanager
+def repeatable_networks() -> Iterator[None]:
+    """Within this, the number of threads does not change a network's outputs on the processor.
+
+    PyTorch's last digits depend on how many threads share a sum. So each task gets one thread, and tasks
+    run side by side. That takes more memory and is slower for a few texts, so only training asks for it.
+    """
+    token = _repeatable.set(True)
+    try:
+        yield
+    finally:
+        _repeatable.reset(token)
 
 
 class _Job(NamedTuple):
@@ -28,6 +45,7 @@ class _Job(NamedTuple):
     checkpoint: Checkpoint
     device: str
     threads: int | None  # None on a worker, whose tasks take turns, each with all its threads
+    side_by_side: bool  # tasks take no turns, and have one thread each
 
     def for_worker(self) -> _Job:
         return self._replace(threads=None)
@@ -41,7 +59,7 @@ class Runner:
         self.checkpoint = checkpoint.at_hand()
         self._device = device
         self._cache = Cache(self.checkpoint.revision, kind.task)
-        self._jobs: dict[int, _Job] = {}  # a cluster is sent each one once
+        self._jobs: dict[_Job, _Job] = {}  # a cluster is sent each one once
 
     def outputs(self, inputs: Sequence[Input], threads: int) -> list[AnyArray]:
         """A flat array for each input. Equal inputs are computed once."""
@@ -49,9 +67,8 @@ class Runner:
         known = self._cache.get(list(keys.values()))
         missing = sorted((item for item, key in keys.items() if key not in known), key=self._kind.order)
         if tasks := list(_cut_into_tasks(missing)):
-            job = self._jobs.setdefault(threads, _Job(self._kind, self.checkpoint, self._device, threads))
             title = f"Running {self.checkpoint.name} on {len(missing):,} texts"
-            for task, results in track_long(run_tasks(_compute, job, tasks), title, len(tasks)):
+            for task, results in track_long(self._run(tasks, threads), title, len(tasks)):
                 found = {keys[item]: result for item, result in zip(task, results, strict=True)}
                 known.update(found)
                 self._cache.put({key: result for key, result in found.items() if self._is_finite(result)})
@@ -60,6 +77,17 @@ class Runner:
     def table(self, inputs: Sequence[Input], threads: int) -> AnyArray:
         """A row for each input, from a network whose outputs are all as long. There must be an input."""
         return np.concatenate(self.outputs(inputs, threads)).reshape(len(inputs), -1)
+
+    def _run(self, tasks: list[list[Input]], threads: int) -> Iterator[tuple[list[Input], list[bytes]]]:
+        side_by_side = _repeatable.get() and self._device.partition(":")[0] == "cpu"
+        job = _Job(self._kind, self.checkpoint, self._device, threads, side_by_side)
+        job = self._jobs.setdefault(job, job)
+        if side_by_side and tasks_run_here():
+            _network(job, threads)  # in this thread, where Ctrl-C can stop a download
+            with torch_threads(1):  # or the tasks would put back each other's setting
+                yield from run_tasks(_compute, job, tasks, local_threads=min(threads, len(tasks)))
+        else:
+            yield from run_tasks(_compute, job, tasks)
 
     def _is_finite(self, result: bytes) -> bool:
         """An overflow in half precision must not outlive the run."""
@@ -85,9 +113,20 @@ def _loaded(kind: type[Network], checkpoint: Checkpoint, device: str) -> Network
     return kind(checkpoint, device)
 
 
-def _compute(job: _Job, task: list[Input]) -> list[bytes]:
-    threads = job.threads or worker_threads()
+def _network(job: _Job, threads: int) -> Network:
     with _loading, torch_threads(threads):
-        network = _loaded(job.kind, job.checkpoint, job.device)  # type: ignore[arg-type]  # classes do hash
-    with network.lock, torch_threads(threads), network.torch.inference_mode():
-        return [np.asarray(output, job.kind.dtype).tobytes() for output in network.outputs(task)]
+        return _loaded(job.kind, job.checkpoint, job.device)  # type: ignore[arg-type]  # classes do hash
+
+
+def _compute(job: _Job, task: list[Input]) -> list[bytes]:
+    if job.side_by_side:
+        return _outputs(_network(job, 1).replica(), task, 1)
+    threads = job.threads or worker_threads()
+    network = _network(job, threads)
+    with network.lock:
+        return _outputs(network, task, threads)
+
+
+def _outputs(network: Network, task: list[Input], threads: int) -> list[bytes]:
+    with torch_threads(threads), network.torch.inference_mode():
+        return [np.asarray(output, network.dtype).tobytes() for output in network.outputs(task)]

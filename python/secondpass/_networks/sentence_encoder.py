@@ -87,7 +87,8 @@ class SentenceEncoder(Network):
         texts = [self._prompt + text for (text,) in inputs]
         if self._lowercase:
             texts = [text.lower() for text in texts]
-        ids = self._tokenizer(texts, truncation=True, max_length=self._longest)["input_ids"]
+        with self.lock:
+            ids = self._tokenizer(texts, truncation=True, max_length=self._longest)["input_ids"]
         found: dict[int, AnyArray] = {}
         encoded = {"input_ids": [row or [0] for row in ids]}
         for rows, batch in self.batches(encoded, self._tokenizer.pad_token_id or 0):

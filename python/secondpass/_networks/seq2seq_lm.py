@@ -31,18 +31,20 @@ class Seq2SeqModel(LanguageModel):
     def outputs(self, inputs: Sequence[Input]) -> Sequence[AnyArray]:
         results: list[AnyArray] = []
         for source, items in groupby(map(Prompted._make, inputs), lambda item: item.source):
-            texts = [self.in_case(item.text, item.case) for item in items]
-            targets = self.tokenizer(text_target=texts, split_special_tokens=True, verbose=False)["input_ids"]
+            with self.lock:
+                texts = [self.in_case(item.text, item.case) for item in items]
+                encoded = self.tokenizer(text_target=texts, split_special_tokens=True, verbose=False)
+                tokens = self.tokenizer(source, truncation=True, max_length=self._longest)["input_ids"]
+            targets = encoded["input_ids"]
             if (length := max(map(len, targets))) > self._longest:
                 raise InputError(
                     f"a candidate has {length} tokens; {self.name} takes at most {self._longest}"
                 )
-            results.extend(self._scores(source, targets))
+            results.extend(self._scores(tokens, targets))
         return results
 
-    def _scores(self, source: str, targets: list[list[int]]) -> AnyArray:
-        tokens = self.tokenizer(source, truncation=True, max_length=self._longest)["input_ids"]
-        memory = self._model.get_encoder()(input_ids=self.padded([tokens or [0]])).last_hidden_state
+    def _scores(self, source: list[int], targets: list[list[int]]) -> AnyArray:
+        memory = self._model.get_encoder()(input_ids=self.padded([source or [0]])).last_hidden_state
         totals = np.zeros((len(targets), 1))
         for rows, batch in self.batches({"input_ids": [row or [0] for row in targets]}, 0):
             totals[rows, 0] = self._decode(memory, batch["input_ids"], batch["attention_mask"] == 0)

@@ -37,14 +37,15 @@ class WordEncoder(Network):
     def outputs(self, inputs: Sequence[Input]) -> Sequence[AnyArray]:
         """A sentence that is too long for the model is read in parts."""
         sentences = [sentence.split(" ") for (sentence,) in inputs]
-        encoded = self._tokenizer(
-            sentences,
-            is_split_into_words=True,
-            split_special_tokens=True,
-            truncation=True,
-            max_length=self._longest,
-            return_overflowing_tokens=True,
-        )
+        with self.lock:
+            encoded = self._tokenizer(
+                sentences,
+                is_split_into_words=True,
+                split_special_tokens=True,
+                truncation=True,
+                max_length=self._longest,
+                return_overflowing_tokens=True,
+            )
         sums = [np.zeros((len(words), self.config.hidden_size), np.float32) for words in sentences]
         n_pieces = [np.zeros((len(words), 1), np.float32) for words in sentences]
         ids = {"input_ids": [row or [0] for row in encoded["input_ids"]]}

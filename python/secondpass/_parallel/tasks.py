@@ -84,6 +84,10 @@ def run_tasks(
         yield from _in_rounds(None, functools.partial(function, shared.for_worker()), tasks)
 
 
+def tasks_run_here() -> bool:
+    return _cluster.get() is None and _configured_backend() is None
+
+
 def _configured_backend() -> Any:
     """The backend of an enclosing `joblib.parallel_config`, if that asks for more than one job."""
     joblib = sys.modules.get("joblib")
