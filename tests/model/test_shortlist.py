@@ -14,16 +14,17 @@ def asked(tmp_path, monkeypatch):
     """The texts that the language model ./lm is run on. It takes a point off for each "?"."""
     texts = []
 
-    def compute(job, task):
-        texts.extend(item.text for item in task)
-        return [np.float64(-item.text.count("?")).tobytes() for item in task]
+    def run(self, tasks, threads):
+        for task in tasks:
+            texts.extend(item.text for item in task)
+            yield task, [np.float64(-item.text.count("?")).tobytes() for item in task]
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "lm").mkdir()
     (tmp_path / "lm/config.json").write_text("{}")
     (tmp_path / "lm/model.safetensors").touch()
     monkeypatch.setattr(checkpoint, "_require_extra", lambda: None)
-    monkeypatch.setattr(runner, "_compute", compute)
+    monkeypatch.setattr(runner.Runner, "_run", run)
     return texts
 
 
