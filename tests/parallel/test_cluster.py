@@ -271,6 +271,36 @@ def test_a_malformed_address_is_refused(cli, address):
     assert "such as tcp://host:8786" in cli(*STREAMED["mbr"], "--scheduler", address, status=2).stderr
 
 
+@pytest.mark.parametrize("address", ["127.0.0.1:port", "pigeon://127.0.0.1:1"])
+def test_a_refused_address_leaves_no_client_running(address):
+    before = set(threading.enumerate())
+    with pytest.raises(sp.InputError), on_cluster(address):
+        pass
+    assert set(threading.enumerate()) <= before
+
+
+def test_ctrl_c_while_connecting_leaves_no_client_running():
+    code = """
+import signal, socket, threading
+from secondpass._parallel.tasks import on_cluster
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+silent, callers = socket.create_server(("127.0.0.1", 0)), []
+
+def interrupt_the_caller():
+    callers.append(silent.accept())
+    signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+threading.Thread(target=interrupt_the_caller, daemon=True).start()
+try:
+    with on_cluster(f"tcp://127.0.0.1:{silent.getsockname()[1]}"):
+        pass
+except KeyboardInterrupt:
+    print([thread.name for thread in threading.enumerate()].count("IO loop"))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], timeout=60) == b"0\n"
+
+
 def test_a_missing_extra_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert "[cluster]" in cli(*STREAMED["mbr"], "--scheduler", "", status=2).stderr

@@ -38,7 +38,7 @@ def connected(address: str) -> Iterator[Cluster]:
     if not isinstance(address, str) or not address.strip():
         raise InputError(f"a scheduler's address is a string such as tcp://host:8786, not {address!r}")
     try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = _Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except ValueError as error:
         raise InputError(f"{address!r} is not a scheduler's address, such as tcp://host:8786") from error
     except OSError as error:
@@ -56,6 +56,21 @@ def connected(address: str) -> Iterator[Cluster]:
         except Exception as error:  # a lost scheduler shows in whichever call happens to be under way
             if client.status != "running" or isinstance(error, distributed.comm.CommClosedError):
                 raise ConnectionError(_GONE) from error
+            raise
+
+
+class _Client(distributed.Client):  # type: ignore[misc]
+    """Closes itself if it fails to start.
+
+    Dask would leave that to the garbage collector. Closing takes a lock that every client holds while it
+    starts, so a collection at that moment would block the next client.
+    """
+
+    def start(self, **options: Any) -> None:
+        try:
+            super().start(**options)
+        except BaseException:
+            self.close()
             raise
 
 
