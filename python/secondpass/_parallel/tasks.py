@@ -66,16 +66,16 @@ def run_tasks(
         return
     if here:
         yield from ((task, function(shared, task)) for task in tasks)
-    elif (cluster := _cluster.get()) is not None:
-        yield from _in_rounds(cluster.backend, cluster.bind(function, shared), tasks)
-    elif (backend := _configured_backend()) is None:
+    elif tasks_run_here():
         if local_threads > 1 and isinstance(tasks, Sized) and len(tasks) >= local_threads:
             yield from side_by_side(
                 functools.partial(function, shared.for_worker()), list(tasks), local_threads
             )
         else:
             yield from ((task, function(shared, task)) for task in tasks)
-    elif hasattr(backend, "client"):  # joblib's own backend for Dask
+    elif (cluster := _cluster.get()) is not None:
+        yield from _in_rounds(cluster.backend, cluster.bind(function, shared), tasks)
+    elif hasattr(backend := _configured_backend(), "client"):  # joblib's own backend for Dask
         from secondpass._parallel.cluster import Cluster
 
         with closing(Cluster(backend.client)) as cluster:
